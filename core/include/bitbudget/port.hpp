@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bitbudget {
+
+/// Both ends belong to it.
+template <class Number>
+struct Between {
+  Number low{};
+  Number high{};
+
+  [[nodiscard]] Number width() const { return high - low; }
+  [[nodiscard]] bool contains(Number value) const { return low <= value && value <= high; }
+  bool operator==(const Between&) const = default;
+};
+using Interval = Between<double>;
+using CodeRange = Between<std::int64_t>;
+
+/// `f32`, `f64`, `u1`..`u32` or `i2`..`i32`.
+struct PortType {
+  enum class Kind { floating, unsigned_integer, signed_integer };
+  Kind kind = Kind::floating;
+  int bits = 32;
+
+  static std::optional<PortType> parse(std::string_view text);
+  [[nodiscard]] std::string name() const;
+  [[nodiscard]] bool is_integer() const { return kind != Kind::floating; }
+  /// The codes of an integer type.
+  [[nodiscard]] CodeRange codes() const;
+  /// The `stdint.h` or floating type that holds it in C: `u16` for `u12`.
+  [[nodiscard]] PortType holder() const;
+  bool operator==(const PortType&) const = default;
+};
+
+/// An argument or result of the exported function. C passes a "raw" value: an integer code that
+/// stands for (code - zero) * step, or a float that stands for itself.
+struct Port {
+  std::string name;
+  PortType type;
+  double step = 1;  ///< Positive.
+  double zero = 0;
+
+  [[nodiscard]] double real(double raw) const { return (raw - zero) * step; }
+  /// Not rounded.
+  [[nodiscard]] double raw(double real) const { return real / step + zero; }
+  bool operator==(const Port&) const = default;
+};
+
+/// An `[[input]]` of a scenario, in real units.
+struct Input : Port {
+  std::string where;  ///< "file:line", to begin a message with.
+  std::string formula;
+  std::optional<Interval> range;
+  bool wraps = false;
+
+  /// The raw values inside `range`: rounded inward to whole codes, and all of an integer type's
+  /// without it. Throws InputError if there are none, or if a float has no range.
+  [[nodiscard]] Interval raw_range() const;
+};
+
+/// An `[[output]]` of a scenario, in real units.
+struct Output : Port {
+  std::string where;
+  std::string formula;
+  std::optional<double> max_error;
+};
+
+}  // namespace bitbudget
