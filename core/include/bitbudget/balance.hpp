@@ -27,6 +27,7 @@ struct BalanceProblem {
 struct Balance {
   std::vector<double> values;
   /// Per unknown, -(d error / d c) / (d cost / d c): equal for all that are not at a bound, (2.6).
+  /// It is 0 for one that is pinned or costs nothing.
   std::vector<double> marginal_gain;
   double cost = 0;
   double error = 0;
