@@ -57,6 +57,7 @@ struct Input : Port {
   std::string formula;
   std::optional<Interval> range;
   bool wraps = false;
+  std::string formula_where;  ///< As `where`, for the `formula` key.
 
   /// The raw values inside `range`: rounded inward to whole codes, and all of an integer type's
   /// without it. Throws InputError if there are none, or if a float has no range.
@@ -68,6 +69,7 @@ struct Output : Port {
   std::string where;
   std::string formula;
   std::optional<double> max_error;
+  std::string formula_where;
 };
 
 }  // namespace bitbudget

@@ -38,15 +38,18 @@ class Settings {
 
   /// Applies `goal.max_error=1e-3` or `input.0.range=[0, 1]`. A value that is no TOML is text.
   [[nodiscard]] Settings with(std::string_view assignment) const;
+  [[nodiscard]] Settings without(std::string_view key) const;
   /// Refuses undeclared keys, suggesting the nearest, and wrong types; fills in the defaults.
   [[nodiscard]] Settings checked(std::span<const Option> options) const;
 
+  /// In the file's order.
   [[nodiscard]] std::vector<std::string> keys() const;
   [[nodiscard]] bool has(std::string_view key) const;
   /// Finite. A string is read as a formula.
   [[nodiscard]] double number(std::string_view key) const;
   [[nodiscard]] long integer(std::string_view key, long least, long most) const;
   [[nodiscard]] bool flag(std::string_view key) const;
+  /// A number is read as its digits.
   [[nodiscard]] std::string text(std::string_view key) const;
   /// The position of the value, a text or a flag, among `words`.
   [[nodiscard]] std::size_t choice(std::string_view key, std::span<const std::string> words) const;
@@ -63,8 +66,9 @@ class Settings {
   /// Throws InputError "file:line: table.key: problem".
   [[noreturn]] void refuse(std::string_view key, std::string_view problem) const;
 
+  struct Node;  ///< Opaque.
+
  private:
-  struct Node;
   explicit Settings(std::shared_ptr<const Node> node);
   std::shared_ptr<const Node> node_;
 };
