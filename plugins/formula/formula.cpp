@@ -12,7 +12,8 @@ class FormulaTarget final : public Target {
   FormulaTarget(const Scenario& scenario, const Settings& settings)
       : signature_{scenario.inputs, scenario.outputs} {
     if (scenario.inputs.empty()) settings.refuse({}, "add an [[input]] with a name and a range");
-    if (scenario.outputs.empty()) settings.refuse({}, "add an [[output]] with a name and a formula");
+    if (scenario.outputs.empty())
+      settings.refuse({}, "add an [[output]] with a name and a formula");
     if (scenario.inputs.size() > most_inputs) {
       throw InputError(scenario.inputs[most_inputs].where + ": input: a formula takes at most " +
                        std::to_string(most_inputs) + " inputs; remove one");

@@ -1,5 +1,7 @@
 #include "scenario/c_names.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "base/words.hpp"
@@ -23,7 +25,8 @@ constexpr std::string_view math_functions =
     " abs acos acosh acospi arg asin asinh asinpi atan atan2 atan2pi atanh atanpi cbrt ceil conj"
     " copysign cos cosh cospi drem erf erfc exp exp10 exp2 expm1 fabs fdim finite floor fma fmax"
     " fmin fmod frexp gamma hypot ilogb imag isinf isnan j0 j1 jn ldexp lgamma llrint llround log"
-    " log10 log1p log2 logb lrint lround modf nan nearbyint nextafter nextdown nexttoward nextup pow"
+    " log10 log1p log2 logb lrint lround modf nan nearbyint nextafter nextdown nexttoward nextup "
+    "pow"
     " pow10 pown powr proj real remainder remquo rint rootn round roundeven rsqrt scalb scalbln"
     " scalbn significand sin sincos sinh sinpi sqrt square tan tanh tanpi tgamma trunc y0 y1 yn ";
 
@@ -46,13 +49,14 @@ constexpr std::string_view library_names =
     " vsnprintf vsprintf wait wchar wcstombs wctomb wctype write ";
 
 bool listed(std::string_view list, std::string_view name) {
-  return list.find(" " + std::string(name) + " ") != std::string_view::npos;
+  return list.find(fmt::format(" {} ", name)) != std::string_view::npos;
 }
 
 bool is_math_function(std::string_view name) {
   const auto with_any_suffix = [](std::string_view word) {
-    return listed(math_functions, word) || ((word.ends_with('f') || word.ends_with('l')) &&
-                                            listed(math_functions, word.substr(0, word.size() - 1)));
+    return listed(math_functions, word) ||
+           ((word.ends_with('f') || word.ends_with('l')) &&
+            listed(math_functions, word.substr(0, word.size() - 1)));
   };
   return with_any_suffix(name) || (name.starts_with('c') && with_any_suffix(name.substr(1)));
 }

@@ -40,12 +40,12 @@ double greatest(const double* values, int count) {
 
 // The C library's functions replace muparser's, some of which lose digits: its asinh(-1e9) is -inf.
 constexpr Named<double (*)(double)> unary_functions[] = {
-    {"sin", sin},     {"cos", cos},     {"tan", tan},     {"asin", asin},   {"acos", acos},
-    {"atan", atan},   {"sinh", sinh},   {"cosh", cosh},   {"tanh", tanh},   {"asinh", asinh},
-    {"acosh", acosh}, {"atanh", atanh}, {"exp", exp},     {"exp2", exp2},   {"expm1", expm1},
-    {"log", log},     {"ln", log},      {"log2", log2},   {"log10", log10}, {"log1p", log1p},
-    {"sqrt", sqrt},   {"cbrt", cbrt},   {"abs", fabs},    {"fabs", fabs},   {"sign", sign},
-    {"floor", floor}, {"ceil", ceil},   {"round", round}, {"rint", rint},   {"trunc", trunc},
+    {"sin", sin},     {"cos", cos},     {"tan", tan},      {"asin", asin},   {"acos", acos},
+    {"atan", atan},   {"sinh", sinh},   {"cosh", cosh},    {"tanh", tanh},   {"asinh", asinh},
+    {"acosh", acosh}, {"atanh", atanh}, {"exp", exp},      {"exp2", exp2},   {"expm1", expm1},
+    {"log", log},     {"ln", log},      {"log2", log2},    {"log10", log10}, {"log1p", log1p},
+    {"sqrt", sqrt},   {"cbrt", cbrt},   {"abs", fabs},     {"fabs", fabs},   {"sign", sign},
+    {"floor", floor}, {"ceil", ceil},   {"round", round},  {"rint", rint},   {"trunc", trunc},
     {"erf", erf},     {"erfc", erfc},   {"tgamma", tgamma}};
 constexpr Named<double (*)(double, double)> binary_functions[] = {
     {"atan2", atan2}, {"pow", pow}, {"hypot", hypot}, {"fmod", fmod}, {"mod", floored_modulo}};
@@ -91,7 +91,8 @@ std::string translated(const std::string& text) {
     } else if (c == '(') {
       comparing.push_back(false);
       // muparser knows a function only if its parenthesis follows at once.
-      for (std::size_t j = i; j > 0 && result[j - 1] == ' '; --j) std::swap(result[j - 1], result[j]);
+      for (std::size_t j = i; j > 0 && result[j - 1] == ' '; --j)
+        std::swap(result[j - 1], result[j]);
     } else if (c == ')') {
       if (comparing.size() > 1) comparing.pop_back();
     } else if (among("&|?:,")) {
@@ -157,7 +158,8 @@ class Evaluator {
     values.insert(values.end(), {"pi", "e"});
     for (const auto& [word, position, called] : names_in(text)) {
       const bool is_function = std::ranges::count(functions, word) > 0;
-      const bool is_value = std::ranges::count(values, word) > 0 || parser_.GetConst().contains(word);
+      const bool is_value =
+          std::ranges::count(values, word) > 0 || parser_.GetConst().contains(word);
       if (called ? is_function : is_value) continue;
       if (is_value) reject(text, position, fmt::format("write {} * (...) to multiply", word));
       if (is_function) reject(text, position, fmt::format("write {}(...) to call it", word));

@@ -222,7 +222,7 @@ Scenario parse_scenario(std::string_view toml, const std::filesystem::path& orig
 
 double parse_size(std::string_view text) {
   constexpr std::pair<std::string_view, double> units[] = {
-      {"bit", 1},  {"bits", 1},  {"kbit", 1e3},     {"B", 8},    {"byte", 8},
+      {"bit", 1},   {"bits", 1}, {"kbit", 1e3},       {"B", 8},    {"byte", 8},
       {"bytes", 8}, {"kB", 8e3}, {"KiB", 8 * 0x1p10}, {"MB", 8e6}, {"MiB", 8 * 0x1p20}};
   text = trimmed(text);
   const std::size_t split = text.find_last_of("0123456789.) ") + 1;
