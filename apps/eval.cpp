@@ -1,0 +1,32 @@
+#include <bitbudget/error.hpp>
+#include <bitbudget/evaluate.hpp>
+#include <iostream>
+
+#include "command.hpp"
+
+namespace bitbudget::app {
+namespace {
+
+Status run_eval(const Arguments& arguments) {
+  const std::vector<std::string>& files = arguments.operands();
+  if (files.empty()) throw InputError("give the NAME.json that `bitbudget fit` wrote");
+  const Design design = read_design(files[0]);
+  TableReader rows = files.size() == 1 || files[1] == "-"
+                         ? TableReader(std::cin, "standard input", input_names(design))
+                         : TableReader(files[1], input_names(design));
+  evaluate_rows(design, rows, std::cout, arguments.has("codes"));
+  return Status::done;
+}
+
+}  // namespace
+
+Command eval_command() {
+  return {.name = "eval",
+          .operands = "DESIGN.json [ROWS.csv]",
+          .summary = "Run a saved design on rows, bit for bit as its C does.",
+          .most_operands = 2,
+          .flags = {{"codes", "", "Read and write integer codes, not real units"}},
+          .run = run_eval};
+}
+
+}  // namespace bitbudget::app
