@@ -1,0 +1,107 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "export/table_layout.hpp"
+
+namespace bitbudget::exporting {
+
+/// What Cortex-M4 code is made of. Each has a price in bytes and one in instructions.
+enum class Feature : std::uint8_t {
+  function,
+  stack_argument,
+  output_pointer,
+  narrow_output,
+  saved_register,
+  saves_registers,
+  high_register,
+  spilled_word,
+  spilled_use,
+  byte_literal,
+  short_literal,
+  pooled_literal,
+  long_immediate,
+  add,
+  logic,
+  multiply,
+  literal_multiply,
+  fused_add,
+  divide,
+  shift,
+  fused_shift,
+  variable_shift,
+  abs,
+  extreme,
+  compare,
+  flag,
+  select,
+  widen,
+  wide_add,
+  wide_logic,
+  long_multiply,
+  wide_multiply,
+  wide_divide,
+  wide_shift,
+  narrowing_shift,
+  wide_variable_shift,
+  wide_abs,
+  wide_extreme,
+  wide_compare,
+  wide_select,
+  variable,
+  set,
+  loop,
+  iteration,
+  exit,
+  scratch,
+  cleared_word,
+  scratch_access,
+  tables,
+  row,
+  offset_row,
+  uneven_row,
+  entry,
+  decoder,
+  window,
+  packed_entry,
+  long_packed_entry,
+  field,
+  f32_input,
+  f32_clamp,
+  f32_wrap,
+  f32_long_code,
+  f32_output,
+  f32_wide_output,
+  f64_input,
+  f64_subnormal,
+  f64_clamp,
+  f64_wrap,
+  f64_long_code,
+  f64_output,
+  count
+};
+constexpr std::size_t feature_count = static_cast<std::size_t>(Feature::count);
+
+using PerFeature = std::array<double, feature_count>;
+
+struct Features {
+  PerFeature written{};   ///< How often each is in the code.
+  PerFeature executed{};  ///< How often each runs in one call, at worst.
+  double library_bytes = 0;
+  double stack_bytes = 0;
+};
+
+Features count_features(const ProvenKernel& proven, const std::vector<Lowered>& lowered,
+                        const TableLayout& layout);
+
+struct Price {
+  std::string_view feature;
+  double bytes = 0;
+  double instructions = 0;
+};
+
+/// In the order of Feature.
+const std::array<Price, feature_count>& prices();
+
+}  // namespace bitbudget::exporting
