@@ -3,6 +3,7 @@
 #include <bitbudget/kernel.hpp>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -84,9 +85,10 @@ class Scratch {
 /// expressions, so callers need no special cases. One thread uses one builder.
 class Builder {
  public:
-  Builder() = default;
+  Builder();
   Builder(const Builder&) = delete;
   Builder& operator=(const Builder&) = delete;
+  ~Builder();
 
   /// `bits` is the width of an entry; 0 asks for the least that holds them all.
   TableRef table(std::string name, std::string meaning, std::vector<std::int64_t> values,
@@ -113,7 +115,15 @@ class Builder {
   friend class TableRef;
   friend class Variable;
   friend class Scratch;
-  Kernel kernel_;
+  struct State;
+
+  std::int32_t id_of(Value value);
+  Value value_of(std::int32_t id);
+  /// Reuses an equal instruction that is still in scope and still gives the same value.
+  Value reuse(const Instruction& instruction);
+  std::int32_t append(const Instruction& instruction);
+
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace bitbudget
