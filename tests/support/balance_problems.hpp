@@ -2,6 +2,7 @@
 
 #include <bitbudget/balance.hpp>
 #include <cmath>
+#include <numbers>
 #include <vector>
 
 namespace bitbudget::testing {
@@ -23,6 +24,19 @@ inline BalanceProblem spline_problem(BalanceProblem::Bound bound, double limit) 
           .cost = [](const std::vector<double>& c) { return c[0] * (c[1] + c[2] + c[3]) + c[4]; },
           .bound = bound,
           .limit = limit};
+}
+
+/// The paper's own iteration (D.11), with (D.4), (D.6) and (D.8), where C is 1.
+inline std::vector<double> spline_optimum(double threshold_bits) {
+  double neurons = 4;
+  double weight_bits = 0;
+  for (int round = 0; round < 200; ++round) {
+    const double range = threshold_range(neurons);
+    weight_bits = threshold_bits - std::log2(range / 2) + std::log2(4 / neurons);
+    neurons = std::cbrt(4 * (std::exp2(threshold_bits) - 0.5) /
+                        (6 * std::numbers::ln2 * (weight_bits - 1) * range));
+  }
+  return {neurons, weight_bits - 2, weight_bits - 1, weight_bits, threshold_bits};
 }
 
 /// A Kohonen map of n^3 neurons, each with 3 centre values, 3 angles and 9 slopes. Errors are mm.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bitbudget/balance.hpp>
 #include <cmath>
-#include <numbers>
 #include <random>
 
 #include "support/balance_problems.hpp"
@@ -18,19 +17,6 @@ doctest::Approx near(double value, double share = 1e-6) {
   return doctest::Approx(value).epsilon(share).scale(0);
 }
 
-/// The paper's own iteration (D.11), with (D.4), (D.6) and (D.8), where C is 1.
-Values paper_optimum(double threshold_bits) {
-  double neurons = 4;
-  double weight_bits = 0;
-  for (int round = 0; round < 200; ++round) {
-    const double range = threshold_range(neurons);
-    weight_bits = threshold_bits - std::log2(range / 2) + std::log2(4 / neurons);
-    neurons = std::cbrt(4 * (std::exp2(threshold_bits) - 0.5) /
-                        (6 * std::numbers::ln2 * (weight_bits - 1) * range));
-  }
-  return {neurons, weight_bits - 2, weight_bits - 1, weight_bits, threshold_bits};
-}
-
 void check_values(const Balance& found, const Values& wanted) {
   CHECK(found.feasible);
   for (std::size_t i = 0; i < wanted.size(); ++i) CHECK(found.values[i] == near(wanted[i]));
@@ -39,7 +25,7 @@ void check_values(const Balance& found, const Values& wanted) {
 TEST_CASE("both directions find the paper's optimum, where all gains are equal") {
   for (int threshold_bits = 8; threshold_bits <= 32; ++threshold_bits) {
     CAPTURE(threshold_bits);
-    const Values optimum = paper_optimum(threshold_bits);
+    const Values optimum = spline_optimum(threshold_bits);
     const BalanceProblem spline = spline_problem(Bound::cost, 0);
     for (const Balance& found : {balance(spline_problem(Bound::cost, spline.cost(optimum))),
                                  balance(spline_problem(Bound::error, spline.error(optimum)))}) {

@@ -1,0 +1,16 @@
+# bitbudget_add_benchmark(NAME [LIBRARY...]) builds NAME_benchmark.cpp. scripts/benchmark runs it.
+add_custom_target(benchmarks)
+function(bitbudget_add_benchmark name)
+  add_executable(${name}_benchmark ${name}_benchmark.cpp)
+  # This comes after the tests' -O0, and so overrides it.
+  target_compile_options(${name}_benchmark PRIVATE -O3)
+  target_include_directories(${name}_benchmark PRIVATE ..)
+  target_link_libraries(${name}_benchmark PRIVATE bitbudget::core fmt::fmt ${ARGN})
+  set_target_properties(${name}_benchmark PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks)
+  add_dependencies(benchmarks ${name}_benchmark)
+endfunction()
+
+find_library(NLOPT_LIBRARY nlopt REQUIRED)
+
+bitbudget_add_benchmark(balance ${NLOPT_LIBRARY})
