@@ -46,7 +46,7 @@ class TableReader {
   [[noreturn]] void refuse(std::size_t column, std::string_view problem) const;
 
  private:
-  class State;
+  struct State;
   std::unique_ptr<State> state_;
 };
 

@@ -1,0 +1,153 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bitbudget/table_reader.hpp>
+#include <cmath>
+
+#include "base/input_file.hpp"
+#include "base/words.hpp"
+#include "table/cells.hpp"
+#include "table/layout.hpp"
+#include "table/records.hpp"
+
+namespace bitbudget {
+
+struct TableReader::State {
+  /// Reads `stream`, or without one the file `name`.
+  State(std::istream* stream, const std::filesystem::path& name,
+        const std::vector<std::string>& expected)
+      : origin(name),
+        file(stream != nullptr ? std::ifstream() : open_input(name)),
+        lines(stream != nullptr ? *stream : file, name),
+        layout(find_layout(lines.preview(), expected, name)),
+        cells(layout.separator),
+        line(layout.header_line) {
+    for (std::string_view skipped; lines.number() < layout.heading_lines;) lines.next(skipped);
+  }
+
+  /// "#N/A,3" and "#7,3" are rows of data, and "# 7,3" is not.
+  bool is_comment(std::string_view text) {
+    if (!has_comment_mark(text)) return false;
+    text = trimmed(text);
+    if (text.size() == 1 || text[0] != '#' || text[1] == ' ' || text[1] == '#') return true;
+    cells.begin(text);
+    return cells.size() < layout.names.size() || cells.filled() > layout.names.size();
+  }
+
+  void split(std::string_view text) {
+    auto result = cells.begin(text);
+    while (result == Splitter::Result::inside_quotes && lines.next(text)) {
+      result = cells.resume(text);
+    }
+    if (result != Splitter::Result::complete) {
+      refuse_line(origin, line, "a quote is not closed; close it, and write \"\" for one inside");
+    }
+  }
+
+  void require_width() const {
+    const std::size_t width = layout.names.size();
+    const std::size_t filled = cells.filled();
+    if (cells.size() >= width && filled <= width) return;
+    const bool commas = layout.separator == ',' && filled > width;
+    refuse_line(origin, line,
+                fmt::format("the row has {} cell{}, but the header has {}; {}", filled,
+                            filled == 1 ? "" : "s", width,
+                            commas ? "write decimals as 1.5, and quote text that holds a comma"
+                                   : "give each column one value, or begin a note with '# '"));
+  }
+
+  std::filesystem::path origin;
+  std::ifstream file;
+  Lines lines;
+  Layout layout;
+  Splitter cells;
+  std::size_t line;
+};
+
+TableReader::TableReader(const std::filesystem::path& file,
+                         const std::vector<std::string>& expected)
+    : state_(std::make_unique<State>(nullptr, file, expected)) {}
+
+TableReader::TableReader(std::istream& stream, const std::filesystem::path& origin,
+                         const std::vector<std::string>& expected)
+    : state_(std::make_unique<State>(&stream, origin, expected)) {}
+
+TableReader::TableReader(TableReader&&) noexcept = default;
+TableReader& TableReader::operator=(TableReader&&) noexcept = default;
+TableReader::~TableReader() = default;
+
+const std::vector<std::string>& TableReader::names() const { return state_->layout.names; }
+
+std::optional<std::size_t> TableReader::find(std::string_view name) const {
+  const bool exact = std::ranges::find(names(), name) != names().end();
+  const std::string key = name_key(name);
+  std::optional<std::size_t> found;
+  for (std::size_t i = 0; i < names().size(); ++i) {
+    if (exact ? names()[i] != name : name_key(names()[i]) != key) continue;
+    if (found) {
+      refuse_line(state_->origin, state_->layout.header_line,
+                  fmt::format("columns {} and {} both stand for '{}'; rename one", *found + 1,
+                              i + 1, name));
+    }
+    found = i;
+  }
+  return found;
+}
+
+std::size_t TableReader::column(std::string_view name) const {
+  if (const auto found = find(name)) return *found;
+  refuse_line(state_->origin, state_->layout.header_line,
+              fmt::format("the header has no column '{}'; {}", name, suggestion(name, names())));
+}
+
+bool TableReader::next() {
+  State& state = *state_;
+  for (std::string_view text; state.lines.next(text);) {
+    if (state.is_comment(text)) continue;
+    state.line = state.lines.number();
+    state.split(text);
+    if (state.cells.filled() == 0) continue;
+    state.require_width();
+    return true;
+  }
+  return false;
+}
+
+std::size_t TableReader::line() const { return state_->line; }
+
+std::string_view TableReader::text(std::size_t column) const {
+  if (column >= state_->cells.size()) throw std::out_of_range("the row has no such cell");
+  return state_->cells[column];
+}
+
+double TableReader::any_number(std::size_t column) const {
+  const std::string_view cell = text(column);
+  if (cell.empty()) refuse(column, "the value is missing; fill it in or remove the row");
+  const std::optional<double> value = parse_number(cell);
+  if (!value) {
+    refuse(column, fmt::format("'{:.60}' is not a number; write it like -1234.5 or 1e-3, without "
+                               "units or thousands separators",
+                               cell));
+  }
+  const char mark = doubtful_mark(cell);
+  if (mark != 0 && state_->layout.decimal_marks.find(mark) == std::string::npos) {
+    refuse(column, fmt::format("'{0}' is ambiguous, as '{1}' may group thousands; drop the '{1}' "
+                               "if it does, or else write {0}0",
+                               cell, mark));
+  }
+  return *value;
+}
+
+double TableReader::number(std::size_t column) const {
+  const double value = any_number(column);
+  if (!std::isfinite(value)) {
+    refuse(column, fmt::format("'{}' is not a finite number; correct or remove the row", text(column)));
+  }
+  return value;
+}
+
+void TableReader::refuse(std::size_t column, std::string_view problem) const {
+  refuse_line(state_->origin, line(), fmt::format("column '{}': {}", names().at(column), problem));
+}
+
+}  // namespace bitbudget
