@@ -25,10 +25,14 @@ bool is_ours(const fs::path& file, const std::string& signature) {
   if (!fs::is_regular_file(fs::symlink_status(file))) return false;
   std::ifstream stream(file);
   for (const char wanted : signature) {
-    char found = 0;
-    if (wanted != ' ' && !(stream >> found && found == wanted)) return false;
+    if (wanted == '#') {
+      long number = 0;
+      stream >> number;
+    } else if (char found = 0; wanted != ' ' && stream >> found && found != wanted) {
+      return false;
+    }
   }
-  return true;
+  return !stream.fail();
 }
 
 /// Files wait in a hidden folder beside their places, from where renaming cannot run out of space.

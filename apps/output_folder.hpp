@@ -9,6 +9,7 @@ namespace bitbudget::app {
 struct OutputFile {
   std::string name;
   /// Every such file of ours begins with this, white space aside; any other is the user's.
+  /// `#` stands for a whole number.
   std::string signature;
   std::string text;
 };
