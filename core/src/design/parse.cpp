@@ -177,6 +177,7 @@ Design parse_design(std::string_view json, const std::filesystem::path& origin) 
                     "`bitbudget fit` wrote, or fit again",
                     origin.string(), cause));
   };
+  require_text(json, origin);
   try {
     check_size(json);
     const Json document = Json::parse(json);

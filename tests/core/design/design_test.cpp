@@ -94,7 +94,8 @@ TEST_CASE("no cut or changed character gives anything but a design or an InputEr
       std::string changed = json;
       changed[at] = character;
       try {
-        CHECK(run(parse_design(changed, "changed.json").proven.kernel, {{0, 255}}).size() == 1);
+        const Design design = parse_design(changed, "changed.json");
+        CHECK(run(design.proven.kernel, {{0, 255}}).size() == 1);
       } catch (const InputError& error) {
         CHECK(std::string_view(error.what()).starts_with("changed.json: "));
       }
