@@ -55,7 +55,7 @@ std::string suggestion(std::string_view unknown, std::span<const std::string> kn
     return abbreviated ? std::min<std::size_t>(edits, 2) : edits;
   };
   const std::string& nearest = *std::ranges::min_element(known, {}, distance);
-  if (distance(nearest) <= std::min(typed.size() - 1, 1 + typed.size() / 3)) {
+  if (distance(nearest) <= std::min(std::max(typed.size(), nearest.size()) - 1, 1 + typed.size() / 3)) {
     return "did you mean '" + nearest + "'?";
   }
   constexpr std::size_t most_listed = 16;

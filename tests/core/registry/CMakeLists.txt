@@ -1,0 +1,11 @@
+bitbudget_add_test(registry)
+add_dependencies(registry_test plugins)
+target_compile_definitions(registry_test PRIVATE FAULTY_DIR="${CMAKE_CURRENT_BINARY_DIR}")
+
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+foreach(fault other_version other_abi no_handshake missing_symbol throwing)
+  bitbudget_add_plugin(${fault} faulty_plugin.cpp)
+  string(TOUPPER ${fault} macro)
+  target_compile_definitions(${fault} PRIVATE ${macro})
+  add_dependencies(registry_test ${fault})
+endforeach()

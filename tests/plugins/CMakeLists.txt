@@ -1,0 +1,2 @@
+bitbudget_add_test(plugins)
+add_dependencies(plugins_test plugins)
