@@ -42,6 +42,8 @@ struct Approximation {
   std::vector<Fixed> outputs;  ///< Per channel.
   /// Per axis, if the design has cells: the first code of each. Verification looks at both sides.
   std::vector<std::vector<std::int64_t>> edges;
+  /// Roughly the arithmetic operations of a costly fit. The optimizer asks for fewer of those.
+  double work = 0;
 };
 
 /// Thrown by an approximator's constructor: this kind of problem is not for it, and why.

@@ -32,6 +32,11 @@ struct Sample {
   Columns allowance;  ///< Per channel, in output units.
 
   [[nodiscard]] std::size_t size() const { return row_count(codes); }
+  void append(const Sample& more) {
+    append_rows(codes, more.codes);
+    append_rows(wanted, more.wanted);
+    append_rows(allowance, more.allowance);
+  }
 };
 
 /// A target as approximators see it, after core has dealt with the ports. It outlives them, never

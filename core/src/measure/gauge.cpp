@@ -1,0 +1,172 @@
+#include "measure/gauge.hpp"
+
+#include <algorithm>
+#include <bitbudget/interpreter.hpp>
+#include <bitbudget/parallel.hpp>
+#include <cmath>
+
+#include "problem/points.hpp"
+
+namespace bitbudget {
+namespace {
+
+constexpr double kAlwaysEveryCode = 0x1p16;
+constexpr double kVerificationWork = 0x1p31;
+/// Between the points tried, a sampled design may be a little worse than measured.
+constexpr double kSamplingReserve = 1.002;
+
+/// Per output and row, the error on the scale of the limit.
+Columns errors(const Kernel& kernel, const Rows& rows) {
+  constexpr std::size_t kBatch = 8192;
+  Columns result(rows.wanted.size(), std::vector<double>(rows.size()));
+  parallel_for((rows.size() + kBatch - 1) / kBatch, [&](std::size_t batch) {
+    const std::size_t first = batch * kBatch;
+    const Columns got =
+        run(kernel, slice_rows(rows.inputs, first, std::min(rows.size(), first + kBatch)));
+    for (std::size_t port = 0; port < got.size(); ++port) {
+      for (std::size_t i = 0, row = first; i < got[port].size(); ++i, ++row) {
+        result[port][row] =
+            std::abs(got[port][i] - rows.wanted[port][row]) / rows.allowance[port][row];
+      }
+    }
+  });
+  return result;
+}
+
+/// All combinations of the landmarks, or `most` of them.
+Columns landmark_points(const Columns& landmarks, std::size_t most) {
+  double count = 1;
+  for (const auto& marks : landmarks) count *= static_cast<double>(marks.size());
+  if (count <= static_cast<double>(most)) return all_combinations(landmarks);
+  Columns points(landmarks.size());
+  for (std::size_t axis = 0; axis < landmarks.size(); ++axis) {
+    const auto marks = static_cast<double>(landmarks[axis].size());
+    for (std::size_t row = 0; row < most; ++row) {
+      points[axis].push_back(
+          landmarks[axis][static_cast<std::size_t>(quasi_random(row, axis) * marks)]);
+    }
+  }
+  return points;
+}
+
+/// Codes `first` to `end` of the domain, counted with the last axis fastest.
+Columns counted_codes(std::span<const Interval> domain, std::size_t first, std::size_t end) {
+  Columns codes(domain.size(), std::vector<double>(end - first));
+  std::size_t run = 1;
+  for (std::size_t axis = domain.size(); axis-- > 0;) {
+    const auto count = static_cast<std::size_t>(domain[axis].width()) + 1;
+    for (std::size_t row = first; row < end; ++row) {
+      codes[axis][row - first] = domain[axis].low + static_cast<double>(row / run % count);
+    }
+    run *= count;
+  }
+  return codes;
+}
+
+/// The worst row so far, for each output.
+class Record {
+ public:
+  Record(const Specification& specification, const Kernel& kernel)
+      : specification_(&specification), kernel_(&kernel), worst_(specification.outputs().size()) {}
+
+  Columns look_at(const Rows& rows) {
+    Columns found = errors(*kernel_, rows);
+    for (std::size_t port = 0; port < found.size() && rows.size() > 0; ++port) {
+      const std::size_t row = std::ranges::max_element(found[port]) - found[port].begin();
+      if (found[port][row] > worst_[port].error) {
+        worst_[port] = {found[port][row], rows.pick(std::span(&row, 1))};
+      }
+    }
+    return found;
+  }
+
+  [[nodiscard]] double error() const { return std::ranges::max(worst_, {}, &Worst::error).error; }
+
+  [[nodiscard]] Verdict verdict(bool exhaustive) const {
+    Verdict verdict{error() * (exhaustive ? 1 : kSamplingReserve)};
+    verdict.accuracy.exhaustive = exhaustive;
+    for (std::size_t port = 0; port < worst_.size(); ++port) {
+      const auto& [error, row] = worst_[port];
+      verdict.accuracy.error.push_back(error * row.allowance[port][0] *
+                                       specification_->outputs()[port].step);
+      verdict.accuracy.worst_input.push_back(specification_->real_inputs(row.inputs, 0));
+      append_rows(verdict.worst, row.inputs);
+    }
+    return verdict;
+  }
+
+ private:
+  struct Worst {
+    double error = -1;
+    Rows row;
+  };
+  const Specification* specification_;
+  const Kernel* kernel_;
+  std::vector<Worst> worst_;
+};
+
+}  // namespace
+
+bool Gauge::can_try_every_code(const Kernel& kernel) const {
+  const double codes = specification_->code_count();
+  return codes <= kAlwaysEveryCode || codes * operation_count(kernel) <= kVerificationWork;
+}
+
+Reading Gauge::read(const Kernel& kernel, const Columns& landmarks, const Columns& suspects) const {
+  constexpr double kQuickWork = 0x1p22;
+  const double operations = operation_count(kernel);
+  std::size_t entries = 0;
+  for (const Table& table : kernel.tables) entries = std::max(entries, table.values.size());
+  const std::size_t count =
+      std::clamp<std::size_t>(8 * entries, 2048 * kernel.inputs.size(), 1 << 16);
+  const Rows& sample = specification_->code_count() * operations <= kQuickWork
+                           ? survey_->dense()
+                           : survey_->rows(count);
+  Record record(*specification_, kernel);
+  record.look_at(sample);
+  const auto work = static_cast<double>(sample.size()) * operations;
+  if (survey_->is_complete() && &sample == &survey_->dense()) return {record.error(), work};
+
+  Columns points = landmark_points(landmarks, count);
+  append_rows(points, suspects);
+  if (!points.empty()) record.look_at(specification_->rows(specification_->snapped(points)));
+  return {record.error() * (can_try_every_code(kernel) ? 1 : kSamplingReserve),
+          work + static_cast<double>(row_count(points)) * (operations + 100)};
+}
+
+Verdict Gauge::verify(const Kernel& kernel, const Columns& landmarks) const {
+  Record record(*specification_, kernel);
+  if (can_try_every_code(kernel)) {
+    constexpr std::size_t kBatch = std::size_t{1} << 18;
+    const auto count = static_cast<std::size_t>(specification_->code_count());
+    for (std::size_t first = 0; first < count; first += kBatch) {
+      record.look_at(specification_->rows(
+          counted_codes(specification_->domain(), first, std::min(count, first + kBatch))));
+    }
+    return record.verdict(true);
+  }
+
+  const auto climb_from = [&](const Rows& rows) {
+    const Columns found = record.look_at(rows);
+    for (std::size_t port = 0; port < found.size(); ++port) {
+      const std::vector<std::size_t> starts = peaks(found[port], 1 + rows.size() / 8192, 256);
+      Climb climb{pick_rows(rows.inputs, starts), pick_rows(found, starts)[port],
+                  survey_->spacing()};
+      for (double& radius : climb.radius) radius *= kernel.inputs.size() == 1 ? 16 : 2;
+      climb.go(12, [&](Columns& points) {
+        points = specification_->snapped(std::move(points));
+        return record.look_at(specification_->rows(points))[port];
+      });
+    }
+  };
+  const auto affordable = static_cast<std::size_t>(
+      std::max(kAlwaysEveryCode, kVerificationWork / 8 / operation_count(kernel)));
+  climb_from(survey_->rows(affordable));
+  if (!landmarks.empty()) {
+    const std::size_t most = std::min<std::size_t>(affordable, 1 << 21);
+    climb_from(specification_->rows(specification_->snapped(landmark_points(landmarks, most))));
+  }
+  return record.verdict(false);
+}
+
+}  // namespace bitbudget

@@ -1,0 +1,196 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bitbudget/optimizer.hpp>
+#include <cmath>
+
+#include "optimizer/planning.hpp"
+#include "optimizer/race.hpp"
+
+namespace bitbudget {
+namespace {
+
+// The two names that the user's contract gives a role.
+constexpr std::string_view kBaseline = "lookup-table";
+constexpr std::string_view kDefaultErrorModel = "calibrated";
+
+std::unique_ptr<Target> make_target(const Scenario& scenario, const Registry& registry) {
+  const TargetOffer& offer = registry.target(scenario.target_kind, scenario.target.where());
+  return offer.make(scenario, scenario.target.checked(offer.options));
+}
+
+}  // namespace
+
+struct Optimizer::State {
+  State(const Scenario& scenario, const Registry& registry);
+  void enter(const ApproximatorOffer& offer, const Scenario& scenario, const Branch& models);
+  [[nodiscard]] Contestant contestant(const Race& race, std::size_t entrant) const;
+
+  std::string name;
+  std::unique_ptr<CostModel> cost_model;
+  std::unique_ptr<ErrorModel> error_model;
+  std::unique_ptr<ErrorModel> calibrated;
+  std::unique_ptr<Target> target;
+  Specification specification;
+  Survey survey;
+  Frame frame;
+  Gauge gauge;
+  Demand demand;
+  std::vector<std::unique_ptr<Approximator>> approximators;
+  std::vector<Entrant> entrants;
+  std::vector<Branch> branches;
+};
+
+Optimizer::State::State(const Scenario& scenario, const Registry& registry)
+    : name(scenario.name),
+      cost_model(
+          registry.cost_model(scenario.goal.cost, scenario.goal.settings.where("cost")).make()),
+      error_model(
+          registry
+              .error_model(scenario.goal.error_model, scenario.goal.settings.where("error_model"))
+              .make()),
+      calibrated(registry.error_model(kDefaultErrorModel, scenario.goal.settings.where()).make()),
+      target(make_target(scenario, registry)),
+      specification(*target, scenario.goal),
+      survey(specification),
+      frame(specification, survey, scenario.goal.seed),
+      gauge(specification, survey),
+      demand{specification.limit()} {
+  const Goal& goal = scenario.goal;
+  if (goal.budget_bits) demand.budget = *goal.budget_bits / cost_model->unit().bits;
+  if (!demand.limit && !demand.budget)
+    goal.settings.refuse("max_error", "is missing; give it, or a budget");
+  for (const std::string& wanted : goal.approximators) {
+    std::ignore = registry.approximator(wanted, goal.settings.where("approximators"));
+  }
+  for (const std::string& key : scenario.approximators.keys()) {
+    std::ignore = scenario.approximators.table(key).checked(
+        registry.approximator(key, scenario.approximators.where(key)).options);
+  }
+  const Branch models{
+      0, &frame, nullptr, {}, cost_model.get(), error_model.get(), calibrated.get()};
+  for (const ApproximatorOffer& offer : registry.offers().approximators)
+    enter(offer, scenario, models);
+  if (std::ranges::none_of(entrants, &Entrant::competes)) {
+    goal.settings.refuse("approximators", "none of those that are loaded suits this target");
+  }
+}
+
+void Optimizer::State::enter(const ApproximatorOffer& offer, const Scenario& scenario,
+                             const Branch& models) {
+  const Goal& goal = scenario.goal;
+  const bool named = std::ranges::count(goal.approximators, offer.name) > 0;
+  Entrant entrant{offer.name, named || goal.approximators.empty(), offer.name == kBaseline};
+  if (!entrant.competes && !entrant.is_baseline) return;
+  const Settings options = scenario.approximators.table(offer.name).checked(offer.options);
+  try {
+    approximators.push_back(offer.make(frame, options));
+    for (Space& space : spaces_of(*approximators.back(), options, goal.equal_bits)) {
+      Branch& branch = branches.emplace_back(models);
+      branch.contestant = entrants.size();
+      branch.approximator = approximators.back().get();
+      branch.space = std::move(space);
+    }
+  } catch (const Unsuitable& why) {
+    if (!named) return;
+    goal.settings.refuse("approximators",
+                         fmt::format("{} does not suit this target: {}", offer.name, why.what()));
+  } catch (const InputError&) {
+    throw;
+  } catch (const std::exception& error) {
+    entrant.reason = fmt::format("it failed: {}", error.what());
+  }
+  entrants.push_back(std::move(entrant));
+}
+
+Contestant Optimizer::State::contestant(const Race& race, std::size_t entrant) const {
+  Contestant result{race.entrants()[entrant].name};
+  result.reason = race.entrants()[entrant].reason;
+  result.builds = race.builds(entrant);
+  const Search* search = race.leader(entrant);
+  if (search == nullptr) {
+    for (const Search& failed : race.searches()) {
+      if (failed.branch().contestant != entrant || !result.reason.empty()) continue;
+      result.reason = "it built no sound kernel: " + failed.trials().front().failure;
+    }
+    return result;
+  }
+  const Trial& trial = *search->best();
+  const Branch& branch = search->branch();
+  result.design = {name, result.approximator, branch.space.settings(trial.point),
+                   trial.candidate ? trial.candidate->proven : branch.build(trial.point).proven,
+                   *trial.accuracy};
+  result.cost = trial.cost;
+  result.reached = race.demand().is_met(trial);
+  return result;
+}
+
+Optimizer::Optimizer(const Scenario& scenario, const Registry& registry)
+    : state_(std::make_unique<State>(scenario, registry)) {}
+
+Optimizer::~Optimizer() = default;
+
+CostUnit Optimizer::cost_unit() const { return state_->cost_model->unit(); }
+
+std::vector<Plan> Optimizer::plan() const {
+  const Demand& demand = state_->demand;
+  const auto rank = [&](const Plan& plan) {
+    const bool by_error = demand.budget ? plan.cost <= *demand.budget * (1 + 1e-6) : !plan.feasible;
+    return std::pair(by_error != demand.budget.has_value(), by_error ? plan.error : plan.cost);
+  };
+  const Channel& first = state_->frame.channels().front();
+  std::vector<Plan> plans;
+  for (const Branch& branch : state_->branches) {
+    const Entrant& entrant = state_->entrants[branch.contestant];
+    std::optional<Plan> plan =
+        entrant.competes ? plan_branch(branch, demand, state_->gauge) : std::nullopt;
+    if (!plan) continue;
+    plan->approximator = entrant.name;
+    plan->output_information = std::max(
+        0.0, std::log2(first.span.width() * first.port.step / (2 * plan->error)));  // (2.2)
+    if (plans.empty() || plans.back().approximator != entrant.name) {
+      plans.push_back(std::move(*plan));
+    } else if (rank(*plan) < rank(plans.back())) {
+      plans.back() = std::move(*plan);
+    }
+  }
+  std::ranges::stable_sort(plans, {}, rank);
+  return plans;
+}
+
+FitSummary Optimizer::fit(const FitOptions& options) const {
+  Race race(state_->entrants, state_->branches, state_->demand, state_->gauge);
+  const auto report = [&](std::string_view stage) {
+    if (!options.progress) return;
+    int builds = 0;
+    for (std::size_t entrant = 0; entrant < race.entrants().size(); ++entrant)
+      builds += race.builds(entrant);
+    options.progress(fmt::format("{}: {} designs built", stage, builds));
+  };
+  do {
+    report("searching");
+    while (race.advance()) report("searching");
+    report("verifying");
+  } while (race.verify());
+
+  FitSummary summary;
+  std::vector<const Search*> leaders;
+  std::vector<Contestant> out;
+  for (std::size_t entrant = 0; entrant < race.entrants().size(); ++entrant) {
+    if (race.entrants()[entrant].is_baseline) summary.baseline = state_->contestant(race, entrant);
+    if (!race.entrants()[entrant].competes) continue;
+    if (const Search* leader = race.leader(entrant)) {
+      leaders.push_back(leader);
+    } else {
+      out.push_back(state_->contestant(race, entrant));
+    }
+  }
+  while (const Search* next = race.pick(leaders)) {
+    summary.contestants.push_back(state_->contestant(race, next->branch().contestant));
+    std::erase(leaders, next);
+  }
+  std::ranges::move(out, std::back_inserter(summary.contestants));
+  return summary;
+}
+
+}  // namespace bitbudget

@@ -1,0 +1,147 @@
+#include "optimizer/race.hpp"
+
+#include <algorithm>
+#include <bitbudget/error.hpp>
+#include <bitbudget/parallel.hpp>
+
+namespace bitbudget {
+namespace {
+
+constexpr double kCostTie = 1.03;
+constexpr double kAwake = -1;
+
+/// Runs plugin code. Its failure is a result, and only a fault in the user's input ends the run.
+template <class Work>
+std::string failure_of(const Work& work) {
+  try {
+    work();
+    return {};
+  } catch (const InputError&) {
+    throw;
+  } catch (const std::exception& error) {
+    return std::string("it failed: ") + error.what();
+  } catch (...) {
+    return "it failed with an unknown exception";
+  }
+}
+
+}  // namespace
+
+Race::Race(std::vector<Entrant> entrants, std::span<const Branch> branches, const Demand& demand,
+           const Gauge& gauge)
+    : entrants_(std::move(entrants)),
+      resting_(branches.size(), kAwake),
+      demand_(demand),
+      gauge_(&gauge) {
+  for (const Branch& branch : branches) searches_.emplace_back(branch, demand);
+}
+
+double Race::rival(const Search& search) const {
+  const std::size_t own = search.branch().contestant;
+  double best = kInfinity;
+  for (const Search& other : searches_) {
+    const std::size_t entrant = other.branch().contestant;
+    const bool matters =
+        entrant == own || (entrants_[entrant].competes && !entrants_[own].is_baseline);
+    const Trial* trial = &other == &search || !matters || !entrants_[entrant].reason.empty()
+                             ? nullptr
+                             : other.best();
+    if (trial != nullptr && demand_.admits(*trial))
+      best = std::min(best, demand_.objective(*trial));
+  }
+  return demand_.budget ? best : best * kCostTie;
+}
+
+bool Race::advance() {
+  std::vector<double> rivals;
+  rivals.reserve(searches_.size());
+  for (const Search& search : searches_) rivals.push_back(rival(search));
+  std::vector<std::vector<Point>> points(searches_.size());
+  std::vector<std::string> failures(searches_.size());
+  parallel_for(searches_.size(), [&](std::size_t i) {
+    if (rivals[i] <= resting_[i] || !entrants_[searches_[i].branch().contestant].reason.empty())
+      return;
+    failures[i] = failure_of([&] { points[i] = searches_[i].propose(rivals[i]); });
+    resting_[i] = points[i].empty() ? rivals[i] : kAwake;
+  });
+
+  struct Job {
+    std::size_t search;
+    Trial trial;
+    std::string failure;
+  };
+  std::vector<Job> jobs;
+  for (std::size_t i = 0; i < searches_.size(); ++i) {
+    for (Point& point : points[i]) jobs.push_back({i, {std::move(point)}});
+  }
+  parallel_for(jobs.size(), [&](std::size_t i) {
+    Job& job = jobs[i];
+    job.failure = failure_of([&] {
+      job.trial = searches_[job.search].branch().attempt(job.trial.point, *gauge_, suspects_);
+    });
+  });
+  for (Job& job : jobs) {
+    if (failures[job.search].empty()) failures[job.search] = job.failure;
+    if (job.failure.empty()) searches_[job.search].observe(std::move(job.trial));
+  }
+  for (std::size_t i = 0; i < searches_.size(); ++i) {
+    std::string& reason = entrants_[searches_[i].branch().contestant].reason;
+    if (reason.empty()) reason = failures[i];
+  }
+  return !jobs.empty();
+}
+
+bool Race::verify() {
+  bool any = false;
+  for (std::size_t entrant = 0; entrant < entrants_.size(); ++entrant) {
+    const Search* search = leader(entrant);
+    if (search == nullptr || search->best()->accuracy) continue;
+    const Trial& trial = *search->best();
+    const auto candidate =
+        trial.candidate ? trial.candidate
+                        : std::make_shared<const Candidate>(search->branch().build(trial.point));
+    const Verdict verdict = gauge_->verify(candidate->proven.kernel, candidate->landmarks);
+    if (verdict.error > trial.error) append_rows(suspects_, verdict.worst);
+    const auto index = static_cast<std::size_t>(search - searches_.data());
+    searches_[index].correct_best(verdict);
+    if (!demand_.budget && !demand_.admits(trial)) resting_[index] = kAwake;
+    any = true;
+  }
+  return any;
+}
+
+const Search* Race::leader(std::size_t entrant) const {
+  if (!entrants_[entrant].reason.empty()) return nullptr;
+  std::vector<const Search*> own;
+  for (const Search& search : searches_) {
+    if (search.branch().contestant == entrant && search.best() != nullptr) own.push_back(&search);
+  }
+  return pick(own);
+}
+
+int Race::builds(std::size_t entrant) const {
+  std::size_t count = 0;
+  for (const Search& search : searches_) {
+    if (search.branch().contestant == entrant) count += search.trials().size();
+  }
+  return static_cast<int>(count);
+}
+
+const Search* Race::pick(std::span<const Search* const> searches) const {
+  if (searches.empty()) return nullptr;
+  const Search* best = std::ranges::min(searches, [&](const Search* one, const Search* other) {
+    return demand_.prefers(*one->best(), *other->best());
+  });
+  if (demand_.budget) return best;
+  const double tied = best->best()->cost * kCostTie;
+  for (const Search* search : searches) {
+    const Trial& trial = *search->best();
+    if (demand_.admits(trial) && trial.cost <= tied &&
+        trial.footprint.instructions < best->best()->footprint.instructions) {
+      best = search;
+    }
+  }
+  return best;
+}
+
+}  // namespace bitbudget

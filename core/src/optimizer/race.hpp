@@ -1,0 +1,49 @@
+#pragma once
+
+#include <bitbudget/optimizer.hpp>
+
+#include "optimizer/search.hpp"
+
+namespace bitbudget {
+
+struct Entrant {
+  std::string name;
+  bool competes = true;
+  bool is_baseline = false;  ///< It is searched to the end, however far behind.
+  std::string reason;        ///< Why it is out.
+};
+
+/// Runs the searches of all branches in step. Each round's candidates are built in parallel, and
+/// their trials are observed in a fixed order, so the number of threads changes nothing.
+class Race {
+ public:
+  Race(std::vector<Entrant> entrants, std::span<const Branch> branches, const Demand& demand,
+       const Gauge& gauge);
+
+  /// One round. False once no search has anything left to try.
+  bool advance();
+  /// Verifies each entrant's best trial. False if all of them were verified already.
+  bool verify();
+
+  [[nodiscard]] const Demand& demand() const { return demand_; }
+  [[nodiscard]] const std::vector<Entrant>& entrants() const { return entrants_; }
+  [[nodiscard]] const std::vector<Search>& searches() const { return searches_; }
+  /// The search that holds an entrant's best trial; null if it has none.
+  [[nodiscard]] const Search* leader(std::size_t entrant) const;
+  [[nodiscard]] int builds(std::size_t entrant) const;
+  /// Of these searches, the one with the best trial. Where costs are within 3%, the fewest
+  /// instructions win.
+  [[nodiscard]] const Search* pick(std::span<const Search* const> searches) const;
+
+ private:
+  [[nodiscard]] double rival(const Search& search) const;
+
+  std::vector<Entrant> entrants_;
+  std::vector<Search> searches_;
+  std::vector<double> resting_;  // Per search: the rival against which it had nothing to try.
+  Demand demand_;
+  const Gauge* gauge_;
+  Columns suspects_;  // Inputs that verification found worse than the search had.
+};
+
+}  // namespace bitbudget

@@ -1,0 +1,174 @@
+#include "optimizer/search.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace bitbudget {
+namespace {
+
+constexpr std::size_t kMostTrials = 400;
+constexpr double kMostGrowth = 8;
+/// In operations, never in seconds, so that the outcome does not depend on the machine.
+constexpr double kFruitlessWork = 2e8;
+constexpr double kMostWork = 6e10;
+
+}  // namespace
+
+Search::Search(Branch branch, const Demand& demand) : branch_(std::move(branch)), demand_(demand) {
+  branch_.space = branch_.space.whole();
+}
+
+const Trial* Search::best() const {
+  const auto best = std::ranges::min_element(
+      trials_, [&](const Trial& one, const Trial& other) { return demand_.prefers(one, other); });
+  return best == trials_.end() || !best->failure.empty() ? nullptr : &*best;
+}
+
+std::vector<Point> Search::probes() const {
+  const Point& start = branch_.space.start;
+  std::vector<Point> points{start};
+  for (const Dimension& dimension : branch_.space.dimensions) {
+    const double value = dimension.of(start);
+    const double other = !dimension.is_count()               ? std::ceil(value / 4)
+                         : 2 * value <= dimension.range.high ? 2 * value
+                                                             : std::ceil(value / 2);
+    if (Point point = dimension.with(start, other); point != start)
+      points.push_back(std::move(point));
+  }
+  return points;
+}
+
+Space Search::trusted_space() const {
+  Space space = branch_.space;
+  const auto counts =
+      static_cast<double>(std::ranges::count_if(space.dimensions, &Dimension::is_count));
+  for (Dimension& dimension : space.dimensions) {
+    if (!dimension.is_count()) continue;
+    double largest = dimension.range.low;
+    for (const Trial& trial : trials_) {
+      if (trial.failure.empty()) largest = std::max(largest, dimension.of(trial.point));
+    }
+    const double growth = std::max(2.0, std::pow(kMostGrowth, 1 / std::sqrt(counts)));
+    dimension.range.high = std::min(dimension.range.high, std::round(growth * largest));
+  }
+  return space;
+}
+
+int Search::patience() const {
+  return static_cast<int>(std::clamp(kFruitlessWork / std::max(best()->work, 1.0), 4.0, 48.0));
+}
+
+std::size_t Search::batch_size() const { return patience() < 16 ? 2 : fruitless_ < 8 ? 4 : 8; }
+
+void Search::choose(std::vector<Proposal> proposals, double aim, double doubt, std::size_t up_to,
+                    std::vector<Point>& chosen) {
+  // Under a limit, the cheapest of those expected to hold it; after them, the nearest misses.
+  std::ranges::stable_sort(proposals, {}, [&](const Proposal& proposal) {
+    return std::pair(demand_.budget ? proposal.error : std::max(proposal.error, aim),
+                     proposal.cost);
+  });
+  for (Proposal& proposal : proposals) {
+    if (chosen.size() >= up_to || proposal.error > doubt * aim) break;
+    if (asked_.insert(proposal.point).second) chosen.push_back(std::move(proposal.point));
+  }
+}
+
+std::vector<Point> Search::propose(double rival) {
+  if (rounds_++ == 0) {
+    std::vector<Point> points = probes();
+    asked_.insert(points.begin(), points.end());
+    return points;
+  }
+  const Trial* anchor = best();
+  if (anchor == nullptr || fruitless_ >= patience() || trials_.size() >= kMostTrials ||
+      spent_ > kMostWork)
+    return {};
+  const bool admitted = demand_.admits(*anchor);
+  const double to_beat = std::min(rival, admitted ? demand_.objective(*anchor) : kInfinity);
+  const bool leads = admitted && demand_.objective(*anchor) <= rival;
+  // An exact design can only become cheaper, as if its error were the limit.
+  const bool by_budget = demand_.budget && !(admitted && anchor->error == 0);
+  const double cap =
+      by_budget ? *demand_.budget : (demand_.budget ? anchor->cost : to_beat) * (1 - 1e-9);
+  const double aim = demand_.budget ? to_beat : *demand_.limit;
+
+  const Forecast forecast(branch_, trials_, *anchor);
+  const Space space = trusted_space();
+  if (std::isfinite(cap) && std::isfinite(aim) && !leads) {
+    // Hopeless, if even the whole space is expected to miss by more than the forecast can be wrong.
+    const Optimum utmost = forecast.optimum(branch_.space, {std::nullopt, cap});
+    const double doubt = rounds_ == 2 ? 32 : rounds_ <= 4 ? 4 : 2;
+    if (utmost.balance.error > doubt * aim) return {};
+  }
+  Optimum optimum =
+      forecast.optimum(space, aim > 0 || by_budget ? demand_ : Demand{1e-100, std::nullopt});
+  if (!demand_.budget && optimum.balance.cost > cap)
+    optimum = forecast.optimum(space, {std::nullopt, cap});
+
+  const Rounding rounding(space, forecast, cap, by_budget ? std::nullopt : std::optional(aim));
+  std::vector<Proposal> proposals = rounding.around(optimum.point);
+  const bool growing = std::ranges::any_of(space.dimensions, [&](const Dimension& dimension) {
+    return dimension.is_count() && dimension.of(optimum.point) >= dimension.range.high * 0.99 &&
+           dimension.range.high <
+               branch_.space.dimensions[&dimension - space.dimensions.data()].range.high;
+  });
+  std::vector<Point> chosen;
+  if (growing) {  // One step at a time, until the optimum lies where the model has been checked.
+    choose(proposals, aim, kInfinity, 1, chosen);
+    if (!chosen.empty()) {
+      fruitless_ = 0;
+      return chosen;
+    }
+  }
+  const std::size_t batch = batch_size();
+  const double doubt = !admitted && !std::isfinite(rival) ? kInfinity : leads ? 2.5 : 1.5;
+  const std::vector<Proposal> neighbours = rounding.neighbours(anchor->point);
+  if (fruitless_ > 0) {
+    std::ranges::move(rounding.around(anchor->point), std::back_inserter(proposals));
+    proposals.insert(proposals.end(), neighbours.begin(), neighbours.end());
+  }
+  choose(proposals, aim, doubt, fruitless_ > 0 ? batch / 2 : batch - 1, chosen);
+  choose(neighbours, aim, leads && batch > 2 ? kInfinity : doubt, batch, chosen);
+  choose(proposals, aim, doubt, batch, chosen);
+  if (chosen.empty() && !admitted && demand_.budget) {  // Nothing seems to fit: try the smallest.
+    Point least = space.start;
+    for (const Dimension& dimension : space.dimensions) least = dimension.with(least, 0);
+    if (asked_.insert(least).second) chosen.push_back(least);
+  }
+  return chosen;
+}
+
+void Search::observe(Trial trial) {
+  spent_ += trial.work;
+  const Trial* before = best();
+  const bool better = before == nullptr || demand_.prefers(trial, *before);
+  if (!better) {
+    trial.candidate.reset();
+    ++fruitless_;
+  } else {
+    // A slight gain is kept, but it earns no more patience than it is worth.
+    const auto figure = [&](const Trial& each) {
+      return demand_.budget.has_value() == demand_.admits(each) ? each.error : each.cost;
+    };
+    const bool slight = before != nullptr && demand_.admits(trial) == demand_.admits(*before) &&
+                        figure(trial) > 0.998 * figure(*before);
+    fruitless_ = slight ? fruitless_ + 1 : 0;
+    for (Trial& other : trials_) other.candidate.reset();
+  }
+  trials_.push_back(std::move(trial));
+}
+
+void Search::correct_best(const Verdict& verdict) {
+  Trial& trial = trials_[best() - trials_.data()];
+  const double ratio = trial.error > 0 ? verdict.error / trial.error : 1;
+  trial.error = verdict.error;
+  trial.accuracy = verdict.accuracy;
+  if (ratio <= 1 || (!demand_.budget && demand_.admits(trial))) return;
+  // The others were read on the same sample, and have most likely been flattered as much.
+  for (Trial& other : trials_) {
+    if (!other.accuracy) other.error *= ratio;
+  }
+  if (!demand_.budget && ++corrections_ <= 8) fruitless_ = std::min(fruitless_, patience() / 2);
+}
+
+}  // namespace bitbudget

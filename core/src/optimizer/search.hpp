@@ -1,0 +1,47 @@
+#pragma once
+
+#include <set>
+#include <vector>
+
+#include "optimizer/rounding.hpp"
+
+namespace bitbudget {
+
+/// The search within one branch, as rounds of proposing points and observing their trials. The
+/// model proposes; measurements decide.
+class Search {
+ public:
+  Search(Branch branch, const Demand& demand);
+
+  [[nodiscard]] const Branch& branch() const { return branch_; }
+  [[nodiscard]] std::span<const Trial> trials() const { return trials_; }
+  /// Null while no trial has a kernel.
+  [[nodiscard]] const Trial* best() const;
+
+  /// The next points to build. `rival` is the objective that it must beat to matter. There are none
+  /// once the choice stands still, or once it cannot beat the rival.
+  [[nodiscard]] std::vector<Point> propose(double rival);
+  void observe(Trial trial);
+  /// Replaces the best trial's error by the verified one.
+  void correct_best(const Verdict& verdict);
+
+ private:
+  [[nodiscard]] std::vector<Point> probes() const;
+  /// The space, with its counts no more than a few times the largest that were built.
+  [[nodiscard]] Space trusted_space() const;
+  [[nodiscard]] int patience() const;
+  [[nodiscard]] std::size_t batch_size() const;
+  void choose(std::vector<Proposal> proposals, double aim, double doubt, std::size_t up_to,
+              std::vector<Point>& chosen);
+
+  Branch branch_;
+  Demand demand_;
+  std::vector<Trial> trials_;
+  std::set<Point> asked_;
+  int rounds_ = 0;
+  int fruitless_ = 0;  // Builds since the last gain.
+  int corrections_ = 0;
+  double spent_ = 0;
+};
+
+}  // namespace bitbudget

@@ -1,0 +1,134 @@
+#include "optimizer/space.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bitbudget/error.hpp>
+#include <cmath>
+
+namespace bitbudget {
+namespace {
+
+std::string option_of(const Parameter& parameter) {
+  return parameter.name.substr(0, parameter.name.find('.'));
+}
+
+void apply_pins(std::vector<Parameter>& parameters, const Settings& pins) {
+  for (auto parameter = parameters.begin(); parameter != parameters.end(); ++parameter) {
+    const std::string key = option_of(*parameter);
+    if (!pins.has(key)) continue;
+    if (parameter->role == Parameter::Role::choice) {
+      parameter->start = static_cast<double>(pins.choice(key, parameter->words));
+    } else {
+      const std::vector<double> values = pins.numbers(key);
+      const auto sharing = std::ranges::count(parameters, key, option_of);
+      if (values.size() != 1 && std::ssize(values) != sharing) {
+        pins.refuse(key, fmt::format("has {} values, where {} is due", values.size(),
+                                     sharing == 1 ? "1" : fmt::format("1 or {}", sharing)));
+      }
+      const auto position = std::ranges::count(parameters.begin(), parameter, key, option_of);
+      parameter->start = values[values.size() == 1 ? 0 : position];
+      if (!parameter->range.contains(parameter->start)) {
+        pins.refuse(key, fmt::format("is {}, but must be from {} to {} here", parameter->start,
+                                     parameter->range.low, parameter->range.high));
+      }
+    }
+    parameter->range = {parameter->start, parameter->start};
+  }
+}
+
+std::vector<Dimension> dimensions_of(const std::vector<Parameter>& parameters, const Settings& pins,
+                                     bool equal_bits) {
+  std::vector<Dimension> dimensions;
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    const Parameter& parameter = parameters[i];
+    if (parameter.role == Parameter::Role::choice) continue;
+    const auto twin = std::ranges::find(dimensions, Parameter::Role::width, &Dimension::role);
+    if (!equal_bits || parameter.role != Parameter::Role::width || twin == dimensions.end()) {
+      dimensions.push_back({{i}, parameter.role, parameter.range});
+      continue;
+    }
+    twin->members.push_back(i);
+    twin->range = {std::max(twin->range.low, parameter.range.low),
+                   std::min(twin->range.high, parameter.range.high)};
+    if (twin->range.width() < 0) {
+      pins.refuse(option_of(parameter),
+                  "differs from another width, though goal.equal_bits is set");
+    }
+  }
+  return dimensions;
+}
+
+}  // namespace
+
+Point Dimension::with(Point point, double value) const {
+  for (const std::size_t member : members) point[member] = std::clamp(value, range.low, range.high);
+  return point;
+}
+
+double Space::squared_distance(const Point& from, const Point& to) const {
+  double sum = 0;
+  for (const Dimension& dimension : dimensions) {
+    const double gap = dimension.is_count() ? std::log2(dimension.of(from) / dimension.of(to))
+                                            : (dimension.of(from) - dimension.of(to)) / 2;
+    sum += gap * gap;
+  }
+  return sum;
+}
+
+std::vector<Setting> Space::settings(const Point& point) const {
+  std::vector<Setting> list;
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    list.push_back({parameters[i].name, point[i]});
+    if (parameters[i].role == Parameter::Role::choice) {
+      list.back().value = parameters[i].words[static_cast<std::size_t>(point[i])];
+    }
+  }
+  return list;
+}
+
+Space Space::whole() const {
+  Space space = *this;
+  for (Dimension& dimension : space.dimensions) {
+    dimension.range = {std::round(dimension.range.low), std::round(dimension.range.high)};
+    space.start = dimension.with(space.start, std::round(dimension.of(start)));
+  }
+  return space;
+}
+
+std::vector<Space> spaces_of(const Approximator& approximator, const Settings& pins,
+                             bool equal_bits) {
+  Space first{approximator.parameters()};
+  for (const Parameter& parameter : first.parameters) {
+    const double least = parameter.role == Parameter::Role::count ? 1 : 0;
+    if (!(least <= parameter.range.low && parameter.range.contains(parameter.start) &&
+          std::isfinite(parameter.range.high))) {
+      throw std::range_error(fmt::format("its parameter '{}' has no valid range", parameter.name));
+    }
+  }
+  apply_pins(first.parameters, pins);
+  first.dimensions = dimensions_of(first.parameters, pins, equal_bits);
+  for (const Parameter& parameter : first.parameters) first.start.push_back(parameter.start);
+  for (const Dimension& dimension : first.dimensions) {
+    double start = 0;
+    for (const std::size_t member : dimension.members) start = std::max(start, first.start[member]);
+    first.start = dimension.with(first.start, start);
+  }
+
+  std::vector<Space> spaces{first};
+  for (std::size_t i = 0; i < first.parameters.size(); ++i) {
+    const Parameter& parameter = first.parameters[i];
+    if (parameter.role != Parameter::Role::choice || parameter.range.width() == 0) continue;
+    std::vector<Space> branched;
+    for (Space space : spaces) {
+      for (std::size_t word = 0; word < parameter.words.size(); ++word) {
+        space.start[i] = static_cast<double>(word);
+        branched.push_back(space);
+      }
+    }
+    spaces = std::move(branched);
+  }
+  return spaces;
+}
+
+}  // namespace bitbudget

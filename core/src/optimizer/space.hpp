@@ -1,0 +1,40 @@
+#pragma once
+
+#include <bitbudget/approximator.hpp>
+#include <bitbudget/design.hpp>
+#include <bitbudget/settings.hpp>
+#include <vector>
+
+namespace bitbudget {
+
+/// One number that the optimizer varies: a count, a width, or all widths under `equal_bits`.
+struct Dimension {
+  std::vector<std::size_t> members;  ///< Its parameters.
+  Parameter::Role role = Parameter::Role::count;
+  Interval range;
+
+  [[nodiscard]] bool is_count() const { return role == Parameter::Role::count; }
+  [[nodiscard]] bool is_free() const { return range.width() > 0; }
+  [[nodiscard]] double of(const Point& point) const { return point[members.front()]; }
+  /// The point with this dimension at `value`, or as near as its range allows.
+  [[nodiscard]] Point with(Point point, double value) const;
+};
+
+/// An approximator's points for one combination of its choices, with the scenario's pins applied.
+struct Space {
+  std::vector<Parameter> parameters;
+  std::vector<Dimension> dimensions;
+  Point start;
+
+  /// A doubled count and two more bits are about equally far.
+  [[nodiscard]] double squared_distance(const Point& from, const Point& to) const;
+  [[nodiscard]] std::vector<Setting> settings(const Point& point) const;
+  /// The same with whole-numbered pins.
+  [[nodiscard]] Space whole() const;
+};
+
+/// One per combination of the choices that are left open. Throws InputError for a bad pin.
+std::vector<Space> spaces_of(const Approximator& approximator, const Settings& pins,
+                             bool equal_bits);
+
+}  // namespace bitbudget

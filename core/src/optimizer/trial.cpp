@@ -1,0 +1,81 @@
+#include "optimizer/trial.hpp"
+
+#include <fmt/core.h>
+
+#include <bitbudget/error.hpp>
+#include <bitbudget/footprint.hpp>
+#include <cmath>
+#include <tuple>
+
+namespace bitbudget {
+namespace {
+
+constexpr double kLastDigits = 1 + 1e-9;
+
+double other_bytes(ProvenKernel& proven, bool packed) {
+  std::vector<bool> chosen;
+  for (Table& table : proven.kernel.tables) {
+    chosen.push_back(std::exchange(
+        table.packed, packed && table.values.size() > 1 && table.bits != native_bits(table.bits)));
+  }
+  const double bytes = footprint(proven).other_bytes;
+  for (std::size_t i = 0; i < chosen.size(); ++i) proven.kernel.tables[i].packed = chosen[i];
+  return bytes;
+}
+
+}  // namespace
+
+bool Demand::admits(const Trial& trial) const {
+  return budget ? trial.cost <= *budget * kLastDigits : trial.error <= *limit * kLastDigits;
+}
+
+bool Demand::is_met(const Trial& trial) const {
+  return admits(trial) && (!limit || trial.error <= *limit * kLastDigits);
+}
+
+double Demand::objective(const Trial& trial) const { return budget ? trial.error : trial.cost; }
+
+bool Demand::prefers(const Trial& one, const Trial& other) const {
+  const auto rank = [&](const Trial& trial) {
+    const bool by_error = budget.has_value() == admits(trial);
+    return std::tuple(!admits(trial), by_error ? trial.error : trial.cost,
+                      by_error ? trial.cost : trial.footprint.instructions, trial.error);
+  };
+  return rank(one) < rank(other);
+}
+
+double Branch::cost(const Footprint& footprint) const {
+  const double cost = cost_model->cost(footprint);
+  if (!(std::isfinite(cost) && cost >= 0)) {
+    throw std::range_error(fmt::format("the cost model gave a cost of {}", cost));
+  }
+  return cost;
+}
+
+Candidate Branch::build(const Point& point) const {
+  Built built = frame->build(*approximator, point);
+  Candidate candidate{prove(std::move(built.kernel)), std::move(built.landmarks), built.work};
+  choose_packing(candidate.proven, *cost_model);
+  return candidate;
+}
+
+Trial Branch::attempt(const Point& point, const Gauge& gauge, const Columns& suspects) const {
+  Trial trial{point};
+  try {
+    Candidate candidate = build(point);
+    const Reading reading = gauge.read(candidate.proven.kernel, candidate.landmarks, suspects);
+    trial.error = reading.error;
+    trial.footprint = footprint(candidate.proven);
+    trial.cost = cost(trial.footprint);
+    trial.work = reading.work + candidate.work;
+    for (const TableSize& table : trial.footprint.tables) trial.work += 100 * table.entries;
+    trial.packed_bytes = other_bytes(candidate.proven, true);
+    trial.native_bytes = other_bytes(candidate.proven, false);
+    trial.candidate = std::make_shared<const Candidate>(std::move(candidate));
+  } catch (const KernelError& error) {
+    trial.failure = error.what();
+  }
+  return trial;
+}
+
+}  // namespace bitbudget

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <bitbudget/error_model.hpp>
+#include <limits>
+#include <memory>
+#include <optional>
+
+#include "measure/gauge.hpp"
+#include "optimizer/space.hpp"
+#include "problem/frame.hpp"
+
+namespace bitbudget {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+struct Candidate {
+  ProvenKernel proven;
+  Columns landmarks;
+  double work = 0;
+};
+
+/// One point, built and measured.
+struct Trial {
+  Point point;
+  double error = kInfinity;
+  double cost = kInfinity;
+  double work = 0;
+  Footprint footprint;
+  /// Footprint::other_bytes if all its tables were packed, and if none were.
+  double packed_bytes = 0;
+  double native_bytes = 0;
+  std::string failure;                         ///< Why it has no kernel.
+  std::shared_ptr<const Candidate> candidate;  ///< Dropped once it cannot win.
+  std::optional<Accuracy> accuracy;            ///< Once it is verified.
+};
+
+/// The goal in the optimizer's terms.
+struct Demand {
+  std::optional<double> limit;
+  std::optional<double> budget;  ///< In the cost model's unit. With one, the error is minimized.
+
+  /// It keeps the bound under which the other figure is minimized.
+  [[nodiscard]] bool admits(const Trial& trial) const;
+  [[nodiscard]] bool is_met(const Trial& trial) const;
+  /// The figure that is minimized.
+  [[nodiscard]] double objective(const Trial& trial) const;
+  /// Of two that it does not admit, the nearer is the better.
+  [[nodiscard]] bool prefers(const Trial& one, const Trial& other) const;
+};
+
+/// One approximator with its choices made, and the models that predict it.
+struct Branch {
+  std::size_t contestant = 0;
+  const Frame* frame = nullptr;
+  const Approximator* approximator = nullptr;
+  Space space;
+  const CostModel* cost_model = nullptr;
+  const ErrorModel* error_model = nullptr;
+  const ErrorModel* calibrated = nullptr;  ///< For what `error_model` cannot predict.
+
+  [[nodiscard]] Candidate build(const Point& point) const;
+  /// A point that yields no sound kernel gives a trial with a failure.
+  [[nodiscard]] Trial attempt(const Point& point, const Gauge& gauge,
+                              const Columns& suspects) const;
+  /// Checks the cost model's answer.
+  [[nodiscard]] double cost(const Footprint& footprint) const;
+};
+
+}  // namespace bitbudget

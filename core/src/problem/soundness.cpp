@@ -1,0 +1,86 @@
+#include "problem/soundness.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bitbudget/error.hpp>
+#include <cmath>
+#include <numeric>
+
+#include "problem/points.hpp"
+
+namespace bitbudget {
+namespace {
+
+/// How far the nearest value of the type may be. A double is itself only that sure of the target.
+double rounding_error(const PortType& type, double raw) {
+  if (type.is_integer()) return std::abs(raw - std::nearbyint(raw));
+  return type.bits == 32 ? std::abs(raw - static_cast<float>(raw)) : std::abs(raw) * 0x1p-53;
+}
+
+}  // namespace
+
+void refuse_poles(const Specification& specification, const Rows& rows,
+                  const std::vector<double>& spacing) {
+  if (std::isfinite(specification.code_count())) return;  // Nothing lies between whole codes.
+  for (std::size_t port = 0; port < rows.wanted.size(); ++port) {
+    const std::vector<double>& wanted = rows.wanted[port];
+    const double mean =
+        std::reduce(wanted.begin(), wanted.end()) / static_cast<double>(rows.size());
+    const auto distances = [&](std::vector<double> values) {
+      for (double& value : values) value = std::abs(value - mean);
+      return values;
+    };
+    const auto height = [&](Columns& points) {
+      for (std::size_t axis = 0; axis < points.size(); ++axis) {
+        const Interval range = specification.domain()[axis];
+        const bool whole = specification.inputs()[axis].type.is_integer();
+        for (double& x : points[axis])
+          x = std::clamp(whole ? std::round(x) : x, range.low, range.high);
+      }
+      return distances(specification.rows(points).wanted[port]);
+    };
+    const std::vector<double> heights = distances(wanted);
+    const std::vector<std::size_t> starts = peaks(heights, 1024, 8);
+    Climb climb{pick_rows(rows.inputs, starts), pick_rows({heights}, starts).front(), spacing};
+    // Toward a peak the gains die away. Toward a pole, even a logarithm's, they do not.
+    const std::vector<double> first = climb.heights;
+    climb.go(12, height);
+    const std::vector<double> second = climb.heights;
+    climb.go(12, height);
+    for (std::size_t start = 0; start < starts.size(); ++start) {
+      const double gain = climb.heights[start] - second[start];
+      if (gain < (second[start] - first[start]) / 4 || gain <= first[start] / 16 ||
+          gain <= 1e-9 * std::abs(mean)) {
+        continue;
+      }
+      const Output& output = specification.outputs()[port];
+      throw InputError(fmt::format("{}: output '{}' has a pole near {}; narrow the range",
+                                   output.where, output.name,
+                                   specification.describe(climb.points, start)));
+    }
+  }
+}
+
+void refuse_limit_below_resolution(const Specification& specification, const Rows& rows) {
+  if (!specification.limit()) return;
+  for (std::size_t port = 0; port < rows.wanted.size(); ++port) {
+    const Output& output = specification.outputs()[port];
+    std::vector<double> excess(rows.size());
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      excess[row] = rounding_error(output.type, rows.wanted[port][row]) / rows.allowance[port][row];
+    }
+    const std::size_t row = std::ranges::max_element(excess) - excess.begin();
+    if (excess[row] <= *specification.limit() * (1 + 1e-9)) continue;
+    const double allowed = *specification.limit() * rows.allowance[port][row] * output.step;
+    const double least = rounding_error(output.type, rows.wanted[port][row]) * output.step;
+    throw InputError(fmt::format(
+        "{}: the limit of {:.4g} is finer than the resolution of output '{}': merely rounding to "
+        "{} errs by {:.4g} at {}; allow at least that, or choose {}",
+        output.where, allowed, output.name, output.type.name(), least,
+        specification.describe(rows.inputs, row),
+        output.type.is_integer() ? "a smaller step" : "a wider type"));
+  }
+}
+
+}  // namespace bitbudget

@@ -1,0 +1,183 @@
+#include "problem/specification.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bitbudget/error.hpp>
+#include <bitbudget/parallel.hpp>
+#include <cmath>
+#include <limits>
+
+#include "problem/points.hpp"
+
+namespace bitbudget {
+namespace {
+
+/// The raw values that an output can deliver.
+Interval reach(const PortType& type) {
+  if (type.is_integer()) {
+    return {static_cast<double>(type.codes().low), static_cast<double>(type.codes().high)};
+  }
+  const double most = type.bits == 32 ? std::numeric_limits<float>::max() : 1e250;
+  return {-most, most};
+}
+
+/// The range between the outermost values that the port can hold inside its range.
+Interval domain_of(const Input& input) {
+  const Interval range = input.raw_range();
+  if (input.type != PortType{}) return range;
+  const auto inward = [](double end, double other) {
+    const auto nearest = static_cast<float>(end);
+    const bool inside = (nearest - end) * (other - end) >= 0;
+    return static_cast<double>(inside ? nearest
+                                      : std::nextafter(nearest, static_cast<float>(other)));
+  };
+  const Interval inside{inward(range.low, range.high), inward(range.high, range.low)};
+  if (!(inside.width() > 1e-28 && inside.width() < 1e38)) {
+    throw InputError(fmt::format("{}: f32 cannot resolve the range [{}, {}] of input '{}'; use f64",
+                                 input.where, range.low, range.high, input.name));
+  }
+  return inside;
+}
+
+}  // namespace
+
+void Rows::append(const Rows& more) {
+  append_rows(inputs, more.inputs);
+  append_rows(wanted, more.wanted);
+  append_rows(allowance, more.allowance);
+}
+
+Rows Rows::pick(std::span<const std::size_t> rows) const {
+  return {pick_rows(inputs, rows), pick_rows(wanted, rows), pick_rows(allowance, rows)};
+}
+
+Specification::Specification(const Target& target, const Goal& goal)
+    : target_(&target), signature_(target.signature()), allowance_(signature_.outputs.size(), 1) {
+  for (const Input& input : inputs()) domain_.push_back(domain_of(input));
+  weigh_outputs(goal);
+}
+
+void Specification::weigh_outputs(const Goal& goal) {
+  const auto limit_of = [&](const Output& output) {
+    return output.max_error ? output.max_error : goal.max_error;
+  };
+  const auto unlimited = std::ranges::find_if_not(
+      outputs(), [&](const Output& output) { return limit_of(output).has_value(); });
+  std::vector<double> scales;
+  if (unlimited == outputs().end()) {
+    for (const Output& output : outputs()) scales.push_back(*limit_of(output));
+    limit_ = scales.front();
+  } else if (std::ranges::any_of(
+                 outputs(), [&](const Output& output) { return limit_of(output).has_value(); })) {
+    throw InputError(fmt::format(
+        "{}: output '{}' has no max_error, though another has; give it one, or set goal.max_error",
+        unlimited->where, unlimited->name));
+  } else {
+    const Rows coarse = rows(snapped(spread_points(domain_, 4096)));
+    for (std::size_t port = 0; port < outputs().size(); ++port) {
+      const auto [low, high] = std::ranges::minmax(coarse.wanted[port]);
+      scales.push_back((high > low ? high - low : 1) * outputs()[port].step);
+    }
+  }
+  for (std::size_t port = 0; port < outputs().size(); ++port) {
+    allowance_[port] = scales[port] / scales.front() / outputs()[port].step;
+  }
+}
+
+double Specification::code_count() const {
+  double count = 1;
+  for (std::size_t port = 0; port < inputs().size(); ++port) {
+    if (!inputs()[port].type.is_integer()) return std::numeric_limits<double>::infinity();
+    count *= domain_[port].width() + 1;
+  }
+  return count;
+}
+
+Columns Specification::snapped(Columns raw) const {
+  for (std::size_t port = 0; port < raw.size(); ++port) {
+    const PortType type = inputs()[port].type;
+    for (double& value : raw[port]) {
+      value = std::clamp(value, domain_[port].low, domain_[port].high);
+      if (type.is_integer()) {
+        value = std::nearbyint(value);
+      } else if (type.bits == 32) {
+        value = static_cast<float>(value);
+      }
+    }
+  }
+  return raw;
+}
+
+Columns Specification::reference(const Columns& raw) const {
+  constexpr std::size_t kBatch = 8192;
+  const std::size_t count = row_count(raw);
+  Columns values(outputs().size(), std::vector<double>(count));
+  parallel_for((count + kBatch - 1) / kBatch, [&](std::size_t batch) {
+    Columns real = slice_rows(raw, batch * kBatch, std::min(count, (batch + 1) * kBatch));
+    for (std::size_t port = 0; port < real.size(); ++port) {
+      for (double& value : real[port]) value = inputs()[port].real(value);
+    }
+    const Columns part = target_->reference(real);
+    if (part.size() != values.size() || std::ranges::any_of(part, [&](const auto& column) {
+          return column.size() != row_count(real);
+        })) {
+      throw InputError(fmt::format(
+          "the target returned a batch of the wrong size, where {} columns of {} rows are due",
+          values.size(), row_count(real)));
+    }
+    for (std::size_t port = 0; port < part.size(); ++port) {
+      std::ranges::copy(part[port], values[port].data() + batch * kBatch);
+    }
+  });
+  return values;
+}
+
+Rows Specification::rows(Columns raw) const {
+  Rows result{{}, reference(raw), {}};
+  for (std::size_t port = 0; port < outputs().size(); ++port) {
+    const Output& output = outputs()[port];
+    const Interval held = reach(output.type);
+    const double overhang = 1 + 1e-9;  // 1.0 in Q15 saturates.
+    std::vector<double>& wanted = result.wanted[port];
+    for (std::size_t row = 0; row < wanted.size(); ++row) {
+      const double value = output.raw(wanted[row]);
+      if (!std::isfinite(value)) {
+        throw InputError(fmt::format(
+            "{}: output '{}' is {} at {}; narrow the range, or give it a finite value there",
+            output.where, output.name, std::isnan(value) ? "undefined" : "infinite",
+            describe(raw, row)));
+      }
+      if (value < held.low - overhang || value > held.high + overhang) {
+        throw InputError(fmt::format(
+            "{}: output '{}' is {:.7g} at {}, but {} holds only [{:.7g}, {:.7g}]; choose a wider "
+            "type, or another step or zero",
+            output.where, output.name, wanted[row], describe(raw, row), output.type.name(),
+            output.real(held.low), output.real(held.high)));
+      }
+      wanted[row] = std::clamp(value, held.low, held.high);
+    }
+    result.allowance.emplace_back(wanted.size(), allowance_[port]);
+  }
+  result.inputs = std::move(raw);
+  return result;
+}
+
+std::vector<double> Specification::real_inputs(const Columns& raw, std::size_t row) const {
+  std::vector<double> real;
+  for (std::size_t port = 0; port < raw.size(); ++port) {
+    real.push_back(inputs()[port].real(raw[port][row]));
+  }
+  return real;
+}
+
+std::string Specification::describe(const Columns& raw, std::size_t row) const {
+  std::string text;
+  for (std::size_t port = 0; port < raw.size(); ++port) {
+    text += fmt::format("{}{} = {:.7g}", port > 0 ? ", " : "", inputs()[port].name,
+                        inputs()[port].real(raw[port][row]));
+  }
+  return text;
+}
+
+}  // namespace bitbudget

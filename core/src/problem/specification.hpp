@@ -1,0 +1,60 @@
+#pragma once
+
+#include <bitbudget/kernel.hpp>
+#include <bitbudget/scenario.hpp>
+#include <bitbudget/target.hpp>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace bitbudget {
+
+/// Arguments of the exported function, and what should come of them.
+struct Rows {
+  Columns inputs;     ///< Raw.
+  Columns wanted;     ///< Raw, and not rounded.
+  Columns allowance;  ///< Raw. A row's error is |result - wanted| / allowance.
+
+  [[nodiscard]] std::size_t size() const { return row_count(inputs); }
+  void append(const Rows& more);
+  [[nodiscard]] Rows pick(std::span<const std::size_t> rows) const;
+};
+
+/// What the exported function must do: its ports, its right answers, and how outputs weigh.
+class Specification {
+ public:
+  /// Throws InputError if the target cannot be held by its ports.
+  Specification(const Target& target, const Goal& goal);
+
+  [[nodiscard]] const Target& target() const { return *target_; }
+  [[nodiscard]] const std::vector<Input>& inputs() const { return signature_.inputs; }
+  [[nodiscard]] const std::vector<Output>& outputs() const { return signature_.outputs; }
+  /// Per input, in raw values.
+  [[nodiscard]] const std::vector<Interval>& domain() const { return domain_; }
+  /// The error not to pass. With one output it is in real units; others are scaled to the first.
+  [[nodiscard]] std::optional<double> limit() const { return limit_; }
+  /// How many different arguments there are; infinite with a float.
+  [[nodiscard]] double code_count() const;
+
+  /// Moves each raw value to the nearest that its port can hold inside the domain.
+  [[nodiscard]] Columns snapped(Columns raw) const;
+  /// Throws InputError where the target is not finite, or leaves an output's type.
+  [[nodiscard]] Rows rows(Columns raw) const;
+  /// The target as it is, in real units.
+  [[nodiscard]] Columns reference(const Columns& raw) const;
+  [[nodiscard]] std::vector<double> real_inputs(const Columns& raw, std::size_t row) const;
+  /// "x = 1, y = 2"
+  [[nodiscard]] std::string describe(const Columns& raw, std::size_t row) const;
+
+ private:
+  void weigh_outputs(const Goal& goal);
+
+  const Target* target_;
+  Signature signature_;
+  std::vector<Interval> domain_;
+  std::optional<double> limit_;
+  std::vector<double> allowance_;  // Per output, raw.
+};
+
+}  // namespace bitbudget

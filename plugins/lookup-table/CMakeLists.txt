@@ -1,0 +1,1 @@
+bitbudget_add_plugin(lookup-table lookup_table.cpp)
