@@ -6,6 +6,7 @@
 #include <bitbudget/footprint.hpp>
 #include <cmath>
 #include <tuple>
+#include <utility>
 
 namespace bitbudget {
 namespace {
