@@ -2,44 +2,24 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <bitbudget/error.hpp>
 #include <cmath>
 #include <limits>
 
+#include "base/words.hpp"
+#include "scenario/c_names.hpp"
+
 namespace bitbudget::exporting {
 namespace {
 
-constexpr std::string_view keywords =
-    " alignas alignof and and_eq asm auto bitand bitor bool break case catch char class co_await"
-    " co_return co_yield compl concept const const_cast consteval constexpr constinit continue"
-    " decltype default delete do double dynamic_cast else enum explicit export extern false float"
-    " for friend goto if inline int long main mutable namespace new noexcept not not_eq nullptr"
-    " operator or or_eq private protected public register reinterpret_cast requires restrict"
-    " return short signed sizeof static static_assert static_cast struct switch template this"
-    " thread_local throw true try typedef typeid typename typeof union unsigned using virtual void"
-    " volatile while xor xor_eq ";
-constexpr std::string_view lower_case_macros = " complex errno i386 imaginary linux noreturn unix ";
-
 bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
 bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_word(char c) { return is_lower(c) || is_upper(c) || is_digit(c) || c == '_'; }
-
-bool is_listed(std::string_view list, const std::string& name) {
-  return list.find(" " + name + " ") != std::string_view::npos;
-}
-
-bool is_reserved(const std::string& name) {
-  const bool integer_type = name.ends_with("_t") && name.find("int") <= 1;
-  return integer_type || is_listed(keywords, name) || name == "size_t" || name == "wchar_t";
-}
 
 /// In lower case, since device headers define macros such as ADC, SP and I.
 std::string plain_identifier(std::string_view text) {
   std::string name;
   for (const char c : text) {
-    if (is_word(c) && c != '_') {
+    if (is_name_character(c) && c != '_') {
       name += is_upper(c) ? static_cast<char>(c - 'A' + 'a') : c;
     } else if (!name.empty() && name.back() != '_') {
       name += '_';
@@ -52,11 +32,10 @@ std::string plain_identifier(std::string_view text) {
 }  // namespace
 
 Names::Names(const std::string& function) : function_(function), taken_{function} {
-  if (function.empty() || is_digit(function.front()) || !std::ranges::all_of(function, is_word) ||
-      is_reserved(function)) {
+  if (!is_function_name(function)) {
     throw InputError(
         fmt::format("'{}' cannot name a C function; set name to letters, digits and underscores "
-                    "that begin with a letter and are no keyword",
+                    "that begin with a letter and are no name of C's own",
                     function));
   }
   taken_.insert(function + "_outside");
@@ -64,8 +43,7 @@ Names::Names(const std::string& function) : function_(function), taken_{function
 
 std::string Names::claim(const std::string& wanted) {
   std::string name = wanted;
-  for (int n = 2; is_reserved(name) || is_listed(lower_case_macros, name) || taken_.contains(name);
-       ++n) {
+  for (int n = 2; !is_argument_name(name) || taken_.contains(name); ++n) {
     name = fmt::format("{}_{}", wanted, n);
   }
   taken_.insert(name);
@@ -75,7 +53,7 @@ std::string Names::claim(const std::string& wanted) {
 std::string Names::local(std::string_view wanted) { return claim(plain_identifier(wanted)); }
 
 std::string Names::global(std::string_view wanted) {
-  return claim(function_ + "_" + plain_identifier(wanted));
+  return claim(fmt::format("{}{}{}", function_, function_.ends_with('_') ? "" : "_", plain_identifier(wanted)));
 }
 
 std::string Names::macro(std::string_view suffix) const {

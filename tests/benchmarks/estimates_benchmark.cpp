@@ -1,0 +1,160 @@
+// Holds the estimates against real Cortex-M4 builds, or with --fit prints new prices.
+// Usage: estimates_benchmark [--fit] [KERNELS [FIRST_SEED]]
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bitbudget/footprint.hpp>
+#include <bitbudget/interpreter.hpp>
+#include <chrono>
+
+#include "export/features.hpp"
+#include "support/cortex_m4.hpp"
+#include "support/kernel_corpus.hpp"
+#include "support/random_kernel.hpp"
+
+namespace bitbudget::testing {
+namespace {
+
+using exporting::feature_count;
+using exporting::PerFeature;
+
+/// Every fifth kernel is random. The compiler simplifies those so much that only an estimate below
+/// the real figure tells anything.
+bool is_random(std::size_t index) { return index % 5 == 4; }
+
+struct Sample {
+  PerFeature counts;
+  double real = 0;
+};
+
+/// Least squares on relative errors, where an estimate that is under weighs far more. A weak pull
+/// toward the present prices settles those that the corpus leaves open.
+PerFeature fit(const std::vector<Sample>& samples, const PerFeature& present) {
+  constexpr double weight_under = 25;
+  constexpr double pull = 0.1;
+  PerFeature prices = present;
+  std::vector<double> errors;
+  for (const Sample& sample : samples) {
+    double sum = 0;
+    for (std::size_t f = 0; f < feature_count; ++f) sum += sample.counts[f] * prices[f];
+    errors.push_back(sum / sample.real - 1);
+  }
+  for (int sweep = 0; sweep < 600; ++sweep) {
+    for (std::size_t f = 0; f < feature_count; ++f) {
+      double curvature = pull / ((present[f] + 1) * (present[f] + 1));
+      double slope = curvature * (prices[f] - present[f]);
+      for (std::size_t s = 0; s < samples.size(); ++s) {
+        const double share = samples[s].counts[f] / samples[s].real;
+        const double weight_over = is_random(s) ? 0.01 / (1 + errors[s] * errors[s]) : 1;
+        const double weight = errors[s] < 0 ? weight_under : weight_over;
+        slope += weight * share * errors[s];
+        curvature += weight * share * share;
+      }
+      // Half steps, because the weights change with the signs.
+      const double step = std::max(-prices[f], -slope / curvature) / 2;
+      prices[f] += step;
+      for (std::size_t s = 0; s < samples.size(); ++s) {
+        errors[s] += step * samples[s].counts[f] / samples[s].real;
+      }
+    }
+  }
+  return prices;
+}
+
+void print_prices(const std::vector<Trial>& trials, const std::vector<CortexM4Run>& runs) {
+  std::vector<Sample> sizes;
+  std::vector<Sample> times;
+  for (std::size_t k = 0; k < trials.size(); ++k) {
+    const ProvenKernel& proven = trials[k].design.proven;
+    const auto lowered = exporting::lower(proven);
+    const auto layout = lay_out(proven, lowered, exporting::streamed_tables(proven.kernel));
+    const auto features = count_features(proven, lowered, layout);
+    const double known = features.library_bytes + static_cast<double>(layout.bytes);
+    // Where the compiler dropped a table or a helper, the size of the code is not known.
+    const double code = runs[k].flash_bytes - known;
+    sizes.push_back(code > 0 ? Sample{features.written, code} : Sample{{}, 1});
+    times.push_back({features.executed, runs[k].instructions});
+  }
+  PerFeature bytes;
+  PerFeature instructions;
+  for (std::size_t f = 0; f < feature_count; ++f) {
+    bytes[f] = exporting::prices()[f].bytes;
+    instructions[f] = exporting::prices()[f].instructions;
+  }
+  bytes = fit(sizes, bytes);
+  instructions = fit(times, instructions);
+  for (std::size_t f = 0; f < feature_count; ++f) {
+    fmt::print("      {{\"{}\", {:.2f}, {:.2f}}},\n", exporting::prices()[f].feature, bytes[f],
+               instructions[f]);
+  }
+}
+
+/// Prints how estimates relate to real figures; returns how many are under.
+int report(std::string_view what, const std::vector<Trial>& trials,
+           const std::function<Interval(std::size_t)>& real_and_estimate) {
+  std::vector<double> ratios;
+  int under = 0;
+  for (std::size_t k = 0; k < trials.size(); ++k) {
+    const auto [real, estimate] = real_and_estimate(k);
+    if (!is_random(k) && real > 0) ratios.push_back(estimate / real);
+    if (estimate >= real) continue;
+    ++under;
+    fmt::print("  under: {} has {} {}, not {}\n", trials[k].design.name, what, real, estimate);
+  }
+  std::ranges::sort(ratios);
+  fmt::print("{}: estimate / real is at least {:.3f}, in the median {:.3f}, at most {:.3f}\n", what,
+             ratios.front(), ratios[ratios.size() / 2], ratios.back());
+  return under;
+}
+
+int compare(const std::vector<Trial>& trials, const std::vector<CortexM4Run>& runs) {
+  std::vector<Footprint> sizes;
+  sizes.reserve(trials.size());
+  const auto start = std::chrono::steady_clock::now();
+  for (const Trial& trial : trials) sizes.push_back(footprint(trial.design.proven));
+  const std::chrono::duration<double, std::micro> time = std::chrono::steady_clock::now() - start;
+  fmt::print("{} kernels, {:.1f} us per estimate\n", trials.size(), time.count() / trials.size());
+  int faults = 0;
+  for (std::size_t k = 0; k < trials.size(); ++k) {
+    if (runs[k].outputs == run(trials[k].design.proven.kernel, trials[k].inputs)) continue;
+    ++faults;
+    fmt::print("  {} differs from the interpreter\n", trials[k].design.name);
+  }
+  faults += report("flash", trials, [&](std::size_t k) {
+    return Interval{runs[k].flash_bytes, sizes[k].flash_bytes()};
+  });
+  faults += report("instructions", trials, [&](std::size_t k) {
+    return Interval{runs[k].instructions, sizes[k].instructions};
+  });
+  faults += report("stack", trials, [&](std::size_t k) {
+    return Interval{runs[k].stack_bytes, stack_bytes(trials[k].design.proven)};
+  });
+  return faults == 0 ? 0 : 1;
+}
+
+int benchmark(std::vector<std::string> arguments) {
+  const bool fitting = std::erase(arguments, "--fit") > 0;
+  const std::size_t count = arguments.empty() ? 500 : std::max(1UL, std::stoul(arguments[0]));
+  // By default, the estimates are judged on other kernels than they were fitted to.
+  const std::size_t first = arguments.size() > 1 ? std::stoul(arguments[1]) : fitting ? 0 : 100000;
+  std::vector<Trial> trials;
+  for (std::size_t k = 0; k < count; ++k) {
+    const std::size_t seed = first + k - k / 5;
+    trials.push_back(is_random(k) ? trial_of(fmt::format("random{}", seed), random_kernel(seed))
+                                  : trial_of(fmt::format("real{}", seed), realistic_kernel(seed)));
+  }
+  const std::vector<CortexM4Run> runs = run_on_cortex_m4(trials);
+  if (!fitting) return compare(trials, runs);
+  print_prices(trials, runs);
+  return 0;
+}
+
+}  // namespace
+}  // namespace bitbudget::testing
+
+int main(int argc, char** argv) try {
+  return bitbudget::testing::benchmark({argv + 1, argv + argc});
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 2;
+}

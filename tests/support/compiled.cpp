@@ -1,0 +1,100 @@
+#include "support/compiled.hpp"
+
+#include <fmt/core.h>
+
+#include <bitbudget/c_source.hpp>
+#include <cstring>
+#include <stdexcept>
+
+namespace bitbudget::testing {
+namespace {
+
+std::string c_type(PortType type) {
+  if (!type.is_integer()) return type.bits == 32 ? "float" : "double";
+  return fmt::format("{}int{}_t", type.codes().low < 0 ? "" : "u", type.holder().bits);
+}
+
+/// A function that reads one row of doubles and writes one.
+std::string row_function(const Design& design) {
+  const Kernel& kernel = design.proven.kernel;
+  const bool returns = kernel.outputs.size() == 1;
+  std::string declarations;
+  std::string arguments;
+  std::string writes;
+  for (std::size_t i = 0; i < kernel.inputs.size(); ++i) {
+    declarations += fmt::format("{0} in{1}_ = ({0})get_(); ", c_type(kernel.inputs[i].type), i);
+    arguments += fmt::format(", in{}_", i);
+  }
+  for (std::size_t o = 0; o < kernel.outputs.size(); ++o) {
+    declarations += fmt::format("{} out{}_; ", c_type(kernel.outputs[o].type), o);
+    if (!returns) arguments += fmt::format(", &out{}_", o);
+    writes += fmt::format("put_((double)out{}_); ", o);
+  }
+  return fmt::format("static void {0}_row_(void) {{ {1}{2}{0}({3}); {4}}}\n", design.name,
+                     declarations, returns ? "out0_ = " : "", arguments.erase(0, 2), writes);
+}
+
+}  // namespace
+
+void write_c(Workspace& workspace, const Design& design) {
+  const CSource c = print_c(design);
+  workspace.write(design.name + ".h", c.header);
+  workspace.write(design.name + ".c", c.source);
+}
+
+std::string run_checked(Workspace& workspace, const std::string& command) {
+  Outcome outcome = workspace.shell(command);
+  if (outcome.status != 0) throw std::runtime_error(command + "\n" + outcome.err.substr(0, 4000));
+  return std::move(outcome.out);
+}
+
+std::vector<Columns> run_compiled(const std::vector<Trial>& trials, const std::string& compiler) {
+  Workspace workspace;
+  std::string includes;
+  std::string functions;
+  std::string calls;
+  std::string rows;
+  for (const auto& [design, inputs] : trials) {
+    write_c(workspace, design);
+    includes += fmt::format("#include \"{}.c\"\n", design.name);
+    functions += row_function(design);
+    calls += fmt::format("repeat_({}_row_, {});\n", design.name, row_count(inputs));
+    for (std::size_t row = 0; row < row_count(inputs); ++row) {
+      for (const auto& column : inputs) {
+        rows.append(reinterpret_cast<const char*>(&column[row]), sizeof(double));
+      }
+    }
+  }
+  workspace.write("rows_", rows);
+  workspace.write("main_.c", fmt::format(R"({}#include <stdio.h>
+static double get_(void) {{ double x; return fread(&x, sizeof x, 1, stdin) ? x : 0; }}
+static void put_(double y) {{ fwrite(&y, sizeof y, 1, stdout); }}
+static void repeat_(void (*row)(void), long count) {{ while (count-- > 0) row(); }}
+{}int main(void) {{ {} return 0; }}
+)",
+                                         includes, functions, calls));
+  const std::string bytes = run_checked(
+      workspace, fmt::format("{} {} -fsanitize=undefined,float-cast-overflow "
+                             "-fno-sanitize-recover=all main_.c -o main_ && ./main_ <rows_",
+                             compiler, strict_warnings));
+
+  std::vector<Columns> results;
+  const char* next = bytes.data();
+  for (const auto& [design, inputs] : trials) {
+    Columns& outputs = results.emplace_back(design.proven.kernel.outputs.size(),
+                                            std::vector<double>(row_count(inputs)));
+    for (std::size_t row = 0; row < row_count(inputs); ++row) {
+      for (auto& column : outputs) {
+        std::memcpy(&column[row], next, sizeof(double));
+        next += sizeof(double);
+      }
+    }
+  }
+  return results;
+}
+
+Columns run_compiled(const Design& design, const Columns& inputs) {
+  return run_compiled(std::vector<Trial>{{design, inputs}}).front();
+}
+
+}  // namespace bitbudget::testing
