@@ -1,9 +1,11 @@
 find_package(doctest REQUIRED)
+find_library(UNICORN_LIBRARY unicorn REQUIRED)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support OBJECT ${support})
 target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC bitbudget::core doctest::doctest fmt::fmt)
+target_link_libraries(test_support PUBLIC bitbudget::core doctest::doctest fmt::fmt
+  ${UNICORN_LIBRARY})
 target_compile_definitions(test_support PUBLIC
   SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
 

@@ -14,3 +14,8 @@ endfunction()
 find_library(NLOPT_LIBRARY nlopt REQUIRED)
 
 bitbudget_add_benchmark(balance ${NLOPT_LIBRARY})
+bitbudget_add_benchmark(estimates ${UNICORN_LIBRARY})
+target_sources(estimates_benchmark PRIVATE ../support/compiled.cpp ../support/cortex_m4.cpp
+  ../support/kernel_corpus.cpp ../support/random_kernel.cpp ../support/workspace.cpp)
+target_include_directories(estimates_benchmark PRIVATE ${PROJECT_SOURCE_DIR}/core/src)
+target_compile_definitions(estimates_benchmark PRIVATE BINARY_DIR="${PROJECT_BINARY_DIR}")

@@ -34,8 +34,9 @@ double from_bits(PortType type, std::uint64_t bits) {
                            : std::bit_cast<float>(static_cast<std::uint32_t>(bits));
   }
   const int unused = 64 - type.holder().bits;
-  return type.codes().low < 0 ? static_cast<double>(static_cast<std::int64_t>(bits << unused) >> unused)
-                              : static_cast<double>(bits << unused >> unused);
+  return type.codes().low < 0
+             ? static_cast<double>(static_cast<std::int64_t>(bits << unused) >> unused)
+             : static_cast<double>(bits << unused >> unused);
 }
 
 class Emulator {
@@ -130,7 +131,8 @@ class Emulator {
   /// The emulator skips an instruction whose condition fails, but the processor spends a cycle on
   /// it, so an IT block is counted whole at its start.
   void count(std::uint64_t address) {
-    run_.stack_bytes = std::max(run_.stack_bytes, static_cast<double>(stack_top - get(UC_ARM_REG_SP)));
+    run_.stack_bytes =
+        std::max(run_.stack_bytes, static_cast<double>(stack_top - get(UC_ARM_REG_SP)));
     if (address > block_.low && address < block_.high) return;
     const auto first = read_at<std::uint16_t>(memory_, address);
     const unsigned mask = first >> 8 == 0xBF ? first & 15U : 0;
@@ -167,7 +169,8 @@ std::vector<CortexM4Run> run_on_cortex_m4(const std::vector<Trial>& trials) {
   std::vector<CortexM4Run> runs;
   runs.reserve(trials.size());
   for (const auto& [design, inputs] : trials) {
-    runs.push_back(Emulator(workspace.read(design.name + ".elf")).run(design.proven.kernel, inputs));
+    runs.push_back(
+        Emulator(workspace.read(design.name + ".elf")).run(design.proven.kernel, inputs));
   }
   return runs;
 }

@@ -1,5 +1,7 @@
 #include "support/kernel_corpus.hpp"
 
+#include <fmt/core.h>
+
 #include <bitbudget/builder.hpp>
 #include <cmath>
 #include <limits>
@@ -56,7 +58,7 @@ class Maker {
   /// A code of so many bits.
   Value input(int bits) {
     KernelInput port;
-    port.name = "x" + std::to_string(inputs_++);
+    port.name = fmt::format("x{}", inputs_++);
     port.wraps = one_in(5);
     if (has_floats()) {
       port.type = float_type();
@@ -66,7 +68,8 @@ class Maker {
       return builder_.input(port);
     }
     const bool is_signed = one_in(2);
-    port.type = {is_signed ? PortType::Kind::signed_integer : PortType::Kind::unsigned_integer, bits};
+    port.type = {is_signed ? PortType::Kind::signed_integer : PortType::Kind::unsigned_integer,
+                 bits};
     const std::int64_t low = port.type.codes().low + (port.wraps || one_in(2) ? 0 : pick(0, 3));
     const std::int64_t high = port.type.codes().high - (one_in(2) ? 0 : pick(0, 3));
     port.range = {static_cast<double>(low), static_cast<double>(high)};
@@ -76,7 +79,7 @@ class Maker {
 
   void output(Value value) {
     KernelOutput port;
-    port.name = "y" + std::to_string(outputs_++);
+    port.name = fmt::format("y{}", outputs_++);
     if (has_floats()) {
       port.type = float_type();
       port.fraction_bits = precision_ + pick(-3, 8);
@@ -91,8 +94,9 @@ class Maker {
   TableRef table(std::int64_t entries, int bits) {
     const std::int64_t low = one_in(3) ? 0 : -power(bits - 1);
     std::vector<std::int64_t> values(entries);
-    for (std::int64_t& value : values) value = low + static_cast<std::int64_t>(random_() % power(bits));
-    return builder_.table("t" + std::to_string(tables_++), "Random numbers.", values);
+    for (std::int64_t& value : values)
+      value = low + static_cast<std::int64_t>(random_() % power(bits));
+    return builder_.table(fmt::format("t{}", tables_++), "Random numbers.", values);
   }
 
   /// The cell of an axis with so many, and the place within it.
@@ -125,7 +129,8 @@ class Maker {
       const auto [cell, fraction] = locate(input(code_bits_), code_bits_, cells);
       index = index + cell * entries;
       fractions.push_back(fraction >> dropped);
-      for (std::size_t c = 0, half = offsets.size(); c < half; ++c) offsets.push_back(offsets[c] + entries);
+      for (std::size_t c = 0, half = offsets.size(); c < half; ++c)
+        offsets.push_back(offsets[c] + entries);
       entries *= cells + 1;
     }
     for (int o = one_in(4) ? pick(2, 3) : 1; o > 0; --o) {
@@ -168,7 +173,8 @@ class Maker {
     const int steps = pick(2, 5);
     const int segments = 1 << steps;
     std::vector<std::int64_t> starts(segments);
-    for (int s = 1; s < segments; ++s) starts[s] = starts[s - 1] + pick(1, 1 << (code_bits_ - steps));
+    for (int s = 1; s < segments; ++s)
+      starts[s] = starts[s - 1] + pick(1, 1 << (code_bits_ - steps));
     const TableRef knots = builder_.table("knots", "Where each segment starts.", starts);
     const Variable found = builder_.variable(0);
     if (one_in(2)) {
@@ -207,7 +213,8 @@ class Maker {
       const Value z = (slopes[unit] * x >> (code_bits_ - 4)) + (thresholds[unit] << 2);
       sum.set(sum.get() + (weights[unit] * clamp(z, 0, 4096) >> shift));
     });
-    output((sum.get() >> (12 - shift)) + (one_in(2) ? table(1, precision_)[0] * x >> code_bits_ : 0));
+    output((sum.get() >> (12 - shift)) +
+           (one_in(2) ? table(1, precision_)[0] * x >> code_bits_ : 0));
   }
 
   void matrix_products() {
@@ -247,8 +254,18 @@ std::vector<double> telling_values(const KernelInput& input) {
     return {low, high, static_cast<double>(all.low), static_cast<double>(all.high)};
   }
   using Limits = std::numeric_limits<double>;
-  return {low,   high,   std::nextafter(high, low), -0.0, -1e-9, 1e9, -1e15, -1e30, Limits::denorm_min(),
-          Limits::quiet_NaN(), Limits::infinity(), -Limits::infinity()};
+  return {low,
+          high,
+          std::nextafter(high, low),
+          -0.0,
+          -1e-9,
+          1e9,
+          -1e15,
+          -1e30,
+          Limits::denorm_min(),
+          Limits::quiet_NaN(),
+          Limits::infinity(),
+          -Limits::infinity()};
 }
 
 }  // namespace

@@ -78,7 +78,8 @@ Expression less(const Expression& a, const Expression& b, Word work) {
 
 Expression magnitude(const Expression& a, CodeRange range, Word work) {
   if (range.low >= 0) return a;
-  const Expression negated{"-" + a.typed(work).bound(Binding::unary), work, Binding::unary};
+  const Expression negated{fmt::format("-{}", a.typed(work).bound(Binding::unary)), work,
+                           Binding::unary};
   return choice(comparison(a, "<", Expression::number(0), work), negated, a, work);
 }
 

@@ -38,7 +38,7 @@ std::string wrapping(const KernelInput& input) {
   const PortType type = input.type;
   // With a floating-point unit the square is cheaper than a second comparison; without, dearer.
   const std::string small = type.bits == 32
-                                ? "t * t < " + power_of_two(124, type)
+                                ? fmt::format("t * t < {}", power_of_two(124, type))
                                 : fmt::format("t > -{0} && t < {0}", power_of_two(62, type));
   return fmt::format(R"(  if (!({})) return 0;
 {}  int32_t lower = (int32_t)rest;
@@ -145,7 +145,7 @@ std::string PortPrinter::result(std::size_t index, const std::string& value, Wor
   const std::string type = type_name(output.type);
   std::string text = type == type_name(word) ? value : fmt::format("({}){}", type, value);
   if (!output.type.is_integer() && output.fraction_bits != 0) {
-    text += " * " + power_of_two(-output.fraction_bits, output.type);
+    text += fmt::format(" * {}", power_of_two(-output.fraction_bits, output.type));
   }
   return outputs_.size() == 1 ? fmt::format("return {};", text)
                               : fmt::format("*{} = {};", outputs_[index], text);

@@ -33,7 +33,8 @@ std::vector<std::string> rows(const Kernel& kernel, const Record& record) {
   for (std::int64_t row = 0; row < record.entries; ++row) {
     std::string text;
     for (const int t : record.tables) {
-      text += (text.empty() ? "" : ", ") + integer_literal(kernel.tables[t].values[row]);
+      if (!text.empty()) text += ", ";
+      text += integer_literal(kernel.tables[t].values[row]);
     }
     words.push_back(record.tables.size() == 1 ? text + "," : "{" + text + "},");
   }
@@ -157,7 +158,7 @@ std::string TablePrinter::members() const {
       text += member(record.tables.front(), array);
     } else {
       text += "  struct {\n";
-      for (const int t : record.tables) text += "  " + member(t, table_names_[t]);
+      for (const int t : record.tables) text += fmt::format("  {}", member(t, table_names_[t]));
       text += fmt::format("  }} {};\n", array);
     }
   }

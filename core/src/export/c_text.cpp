@@ -53,7 +53,8 @@ std::string Names::claim(const std::string& wanted) {
 std::string Names::local(std::string_view wanted) { return claim(plain_identifier(wanted)); }
 
 std::string Names::global(std::string_view wanted) {
-  return claim(fmt::format("{}{}{}", function_, function_.ends_with('_') ? "" : "_", plain_identifier(wanted)));
+  return claim(fmt::format("{}{}{}", function_, function_.ends_with('_') ? "" : "_",
+                           plain_identifier(wanted)));
 }
 
 std::string Names::macro(std::string_view suffix) const {

@@ -37,7 +37,8 @@ void check_equal_to_interpreter(const std::vector<Trial>& trials, const std::str
 }
 
 /// y = table[x], for the codes 2 to `entries` + 1 of a u16.
-Kernel lookup(int entries, int bits, const std::string& input = "x", const std::string& text = "t") {
+Kernel lookup(int entries, int bits, const std::string& input = "x",
+              const std::string& text = "t") {
   std::vector<std::int64_t> values(entries);
   for (int i = 0; i < entries; ++i) values[i] = i * 37 % (1 << bits);
   Builder builder;
@@ -117,12 +118,14 @@ int main(void) {
 
 TEST_CASE("on AVR the tables lie in flash, and what cannot work is an error") {
   Workspace workspace;
-  const std::string build = fmt::format("avr-gcc -mmcu=atmega2560 -std=c99 -Os -c {}", strict_warnings);
+  const std::string build =
+      fmt::format("avr-gcc -mmcu=atmega2560 -std=c99 -Os -c {}", strict_warnings);
   write_c(workspace, trial_of("small", lookup(300, 11, "ADC")).design);
   const std::string symbols = run_checked(workspace, build + " small.c && avr-objdump -t small.o");
   CHECK(symbols.find(".progmem.data\t00000258 small_tables") != std::string::npos);
   write_c(workspace, trial_of("large", lookup(20000, 11)).design);
-  CHECK(workspace.shell(build + " large.c").err.find("tables take 40000 bytes") != std::string::npos);
+  CHECK(workspace.shell(build + " large.c").err.find("tables take 40000 bytes") !=
+        std::string::npos);
   Kernel precise = lookup(9, 7);
   precise.outputs[0].type = *PortType::parse("f64");
   write_c(workspace, trial_of("precise", precise).design);
