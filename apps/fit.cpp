@@ -33,10 +33,11 @@ Status report_miss(const FitSummary& summary, const CostUnit& unit) {
   for (const Contestant& contestant : summary.contestants) {
     rows.push_back({"", contestant.approximator, outcome_text(contestant, unit)});
   }
+  const bool any_design = summary.contestants.front().design.has_value();
   print_message(fmt::format(
-      "the goal was not reached, so no C was written. The best of each approximator:\n{}"
-      "Allow a larger error or a larger budget.",
-      aligned(rows)));
+      "the goal was not reached, so no C was written. The best of each approximator:\n{}{}",
+      aligned(rows),
+      any_design ? "Allow a larger error or a larger budget." : "Try other approximators."));
   return Status::goal_missed;
 }
 

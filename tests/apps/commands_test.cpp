@@ -159,7 +159,7 @@ TEST_CASE_FIXTURE(User, "a faulty plugin gets a message") {
   const std::string fit =
       fmt::format("{} --max-error 0.01 --plugin-dir '{}/tests/apps/'", fit_sine, BINARY_DIR);
   is_refused(fit + "other_version", {"other_version.so", "version"});
-  is_refused(fit + "throwing --approximator throws-error", {"out of ideas"});
+  is_refused(fit + "throwing --approximator throws-error", {"throws-error", "out of ideas"}, 1);
   is_refused(fit + "throwing --approximator throws-number", {"plugin"});
 }
 
