@@ -29,6 +29,7 @@ struct RowOperation {
     const Lanes y = b;
     const Lanes z = c;
     const int count = lanes;
+    // NOLINTNEXTLINE(bugprone-branch-clone): the check cannot see into OpenMP loops.
     if constexpr (op == Op::select) {
 #pragma omp simd
       for (int i = 0; i < count; ++i) out[i] = compute<op>(x.row[i], y.row[i], z.row[i]);
