@@ -54,8 +54,12 @@ std::string suggestion(std::string_view unknown, std::span<const std::string> kn
     const bool abbreviated = typed.size() > 2 && lower.find(typed) != std::string::npos;
     return abbreviated ? std::min<std::size_t>(edits, 2) : edits;
   };
-  const std::string& nearest = *std::ranges::min_element(known, {}, distance);
-  if (distance(nearest) <= std::min(std::max(typed.size(), nearest.size()) - 1, 1 + typed.size() / 3)) {
+  // At equal distance, the longer word has more in common with what was typed.
+  const std::string& nearest = *std::ranges::min_element(known, {}, [&](const std::string& word) {
+    return std::pair(distance(word), -std::ssize(word));
+  });
+  if (distance(nearest) <=
+      std::min(std::max(typed.size(), nearest.size()) - 1, 1 + typed.size() / 3)) {
     return "did you mean '" + nearest + "'?";
   }
   constexpr std::size_t most_listed = 16;

@@ -102,7 +102,7 @@ std::string translated(const std::string& text) {
     } else if (c == '%') {
       reject(text, i, "'%' is no operator; write mod(a, b), or a percentage as a fraction");
     } else if (!is_name_character(c) && !among(" .+-*/^")) {
-      reject(text, i, "unknown symbol; use ASCII names, numbers, ( ) and + - * / ^");
+      reject(text, i, "unknown symbol; use ASCII names, numbers, plain spaces, ( ) and + - * / ^");
     }
   }
   return result;

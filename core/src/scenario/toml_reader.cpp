@@ -60,6 +60,8 @@ std::string_view remedy(std::string_view description, std::string_view line) {
     return "write each table once, and begin every port with [[input]] or [[output]]";
   }
   if (says("redefine")) return "give each key once per table";
+  if (says("after '\\r'")) return "save the file with LF or CR LF line ends";
+  if (says("\\u00a0")) return "replace the no-break space with a plain one";
   if (says("escape")) return "write paths with / or in 'single quotes'";
   return "write key = value, with text and formulas in straight quotes (\"pi / 2\"), numbers "
          "like 0.5, lists like [0, 1] and comments after #";

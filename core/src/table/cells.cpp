@@ -19,15 +19,16 @@ std::optional<double> parse_plain_number(std::string_view cell) {
 }
 
 bool is_unit_symbol(std::string_view symbol) {
-  constexpr std::string_view prefixes[] = {"", "p", "n", "u", "µ", "μ", "m", "c", "h", "k", "M", "G"};
-  constexpr std::string_view symbols[] = {"m",  "s",  "g",  "A", "K",  "V",  "W",  "N",   "J",  "F",
-                                          "H",  "T",  "C",  "l", "L",  "h",  "Hz", "Pa",  "Nm", "Wb",
-                                          "Vs", "Ah", "Wh", "Ω", "lx", "dB", "Ohm", "ohm", "bar", "rad"};
+  constexpr std::string_view prefixes[] = {"",  "p", "n", "u", "µ", "μ",
+                                           "m", "c", "h", "k", "M", "G"};
+  constexpr std::string_view symbols[] = {
+      "m", "s",  "g",  "A",  "K",  "V",  "W",  "N",  "J", "F",  "H",  "T",   "C",   "l",   "L",
+      "h", "Hz", "Pa", "Nm", "Wb", "Vs", "Ah", "Wh", "Ω", "lx", "dB", "Ohm", "ohm", "bar", "rad"};
   constexpr std::string_view words[] = {
-      "%",     "deg",    "degc",    "degf",   "degree", "degrees", "celsius", "kelvin", "ohms",
-      "volt",  "volts",  "amps",    "ampere", "sec",    "seconds", "min",     "rpm",    "psi",
-      "ppm",   "lsb",    "count",   "counts", "code",   "codes",   "percent", "radians", "unit",
-      "units", "inch",   "lux",     "kg",     "ohm",    "kohm",    "deg c",   "deg f"};
+      "%",     "deg",   "degc",  "degf",   "degree", "degrees", "celsius", "kelvin",  "ohms",
+      "volt",  "volts", "amps",  "ampere", "sec",    "seconds", "min",     "rpm",     "psi",
+      "ppm",   "lsb",   "count", "counts", "code",   "codes",   "percent", "radians", "unit",
+      "units", "inch",  "lux",   "kg",     "ohm",    "kohm",    "deg c",   "deg f"};
   if (symbol.starts_with("°") || std::ranges::count(words, lowercase(symbol)) > 0) return true;
   return std::ranges::any_of(prefixes, [&](std::string_view prefix) {
     return symbol.starts_with(prefix) &&

@@ -72,9 +72,13 @@ std::size_t first_typical_row(const Rows& rows) {
   return std::ranges::find_if(rows, alike) - rows.begin();
 }
 
-/// Words alone, with a unit above one of the numbers of `data`.
+/// Words alone, with a unit above one of the numbers of `data`, or dashes in several columns.
 bool is_units_row(const Row& row, const Row& data) {
   if (row.numbers > 0) return false;
+  const auto dashes = [](const std::string& cell) {
+    return cell.find_first_not_of('-') == std::string::npos;
+  };
+  if (row.cells.size() > 1 && std::ranges::all_of(row.cells, dashes)) return true;
   for (std::size_t i = 0; i < std::min(row.cells.size(), data.cells.size()); ++i) {
     if (data.numeric[i] && is_unit(row.cells[i])) return true;
   }
@@ -121,7 +125,8 @@ std::optional<std::size_t> header_by_shape(const Rows& rows, std::size_t data) {
   if (!header) header = above(data, words);
   if (header && *header > 0 && is_units_row(rows[*header], rows[data])) {
     const Row& previous = rows[*header - 1];
-    if (words(previous) && fitting(previous) && previous.last_line + 1 == rows[*header].first_line) {
+    if (words(previous) && fitting(previous) &&
+        previous.last_line + 1 == rows[*header].first_line) {
       return *header - 1;
     }
   }
@@ -150,12 +155,13 @@ Reading read_with(char separator, std::span<const std::string> lines,
   for (std::size_t i = *reading.header + 1; i < rows.size(); ++i) {
     if (!rows[i].comment) agreement += rows[i].fits(header) ? 1 : -1;
   }
+  const bool agrees = agreement > 0 || *reading.header + 1 == rows.size();
   const bool splits = header.span > 1;
   const bool numbers = data < rows.size();
   // A lone column counts as comma-separated: 1,5 in it may as well be a ragged row.
   if (!splits && separator != ',') return reading;
-  reading.merit = 1 + (named ? 8 : 0) + (agreement >= 0 ? 4 : 0) + (numbers ? 2 : 0) +
-                  (splits && (separator != ' ' || agreement >= 0) ? 1 : 0);
+  reading.merit = 1 + (named ? 8 : 0) + (agrees ? 4 : 0) + (numbers ? 2 : 0) +
+                  (splits && (separator != ' ' || agrees) ? 1 : 0);
   return reading;
 }
 
@@ -207,7 +213,8 @@ Layout find_layout(std::span<const std::string> lines, std::span<const std::stri
     heading_lines = data[0].last_line;
     data = data.subspan(1);
   }
-  return {best.separator, header.cells, header.first_line, heading_lines, decimal_marks(data, best.separator)};
+  return {best.separator, header.cells, header.first_line, heading_lines,
+          decimal_marks(data, best.separator)};
 }
 
 }  // namespace bitbudget

@@ -67,7 +67,8 @@ std::vector<std::string> Lines::preview() {
   std::vector<std::string> lines;
   keeping_ = true;
   std::string_view line;
-  while (number_ < (position_ < preview_bytes ? preview_lines : fewest_preview_lines) && next(line)) {
+  while (number_ < (position_ < preview_bytes ? preview_lines : fewest_preview_lines) &&
+         next(line)) {
     lines.emplace_back(line);
   }
   keeping_ = false;

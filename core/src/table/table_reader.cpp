@@ -105,8 +105,11 @@ bool TableReader::next() {
   for (std::string_view text; state.lines.next(text);) {
     if (state.is_comment(text)) continue;
     state.line = state.lines.number();
+    const bool quoted = text.starts_with('"');
     state.split(text);
-    if (state.cells.filled() == 0) continue;
+    // In a lone column, "" is how a missing value differs from an empty row.
+    const bool missing = names().size() == 1 && quoted;
+    if (state.cells.filled() == 0 && !missing) continue;
     state.require_width();
     return true;
   }
@@ -141,7 +144,8 @@ double TableReader::any_number(std::size_t column) const {
 double TableReader::number(std::size_t column) const {
   const double value = any_number(column);
   if (!std::isfinite(value)) {
-    refuse(column, fmt::format("'{}' is not a finite number; correct or remove the row", text(column)));
+    refuse(column,
+           fmt::format("'{}' is not a finite number; correct or remove the row", text(column)));
   }
   return value;
 }

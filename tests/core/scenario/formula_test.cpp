@@ -21,7 +21,7 @@ TEST_CASE("formulas mean what they do in mathematics") {
   CHECK(at("2^3^2", 0) == 512);
   CHECK(at("2**-x", 2) == 0.25);
   CHECK(at("sqrt (x)\n+ .5e1", 9) == 8);
-  CHECK(at("asinh(x)", -1e9) == std::asinh(-1e9));
+  CHECK(at("asinh(x)", -1e9) == doctest::Approx(-std::log(2e9)));
   CHECK(at("atan2(x, -1) + erf(x)", 0.5) == doctest::Approx(3.198444922));
   CHECK(at("floor(2 * x / 98)", 49) == 1);
   CHECK(at("ceil(x) + round(x) + pow(2, 3) + log2(8) + log10(100)", 2.5) == 19);
@@ -41,9 +41,10 @@ TEST_CASE("a variable hides the constant of its name") {
 
 TEST_CASE("a formula that would be misread is refused with its cause") {
   const std::pair<const char*, const char*> slips[] = {
-      {"1,5*x", "1.5"},       {"(1,5)*x", "1.5"},  {"x=5", "assign"},     {"0<x<1", "chain"},
-      {"2x", "*"},            {"x(1)", "multiply"}, {"sin x", "sin(...)"}, {"sine(x)", "'sin'"},
-      {"X", "did you mean 'x'"},  {"x +", "ends"},     {" ", "empty"},        {"x % 2", "mod("},
+      {"1,5*x", "1.5"},       {"(1,5)*x", "1.5"},   {"x=5", "assign"},
+      {"0<x<1", "chain"},     {"2x", "*"},          {"x(1)", "multiply"},
+      {"sin x", "sin(...)"},  {"sine(x)", "'sin'"}, {"X", "did you mean 'x'"},
+      {"x +", "ends"},        {" ", "empty"},       {"x % 2", "mod("},
       {"2·x", "character 2"}, {"min()", "few"}};
   for (const auto& slip : slips) {
     testing::check_refusal([&] { at(slip.first, 0); }, {slip.second});

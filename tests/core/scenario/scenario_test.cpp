@@ -61,7 +61,8 @@ TEST_CASE("other slips are named by file, line, key and remedy") {
   refused("max_error = 1e-3", "", {"no goal"});
   refused("max_error = 1e-3", "budget = 128", {"goal.budget", "unit"});
   refused("[goal]", "[goal]\nseed = 1.5", {"goal.seed", "whole"});
-  refused("[goal]\nmax_error = 1e-3", "max_error = 1\n[[output]]\nname = 'z'", {"'z' has no limit"});
+  refused("[goal]\nmax_error = 1e-3", "max_error = 1\n[[output]]\nname = 'z'",
+          {"'z' has no limit"});
   refused("[goal]", "[approximator]\ndegree = 2\n[goal]", {"[approximator.NAME]"});
   refused("[0,", "[2,", {"s.toml:5: input.range", "empty"});
   refused("[0,", "[0,5,", {"two numbers"});

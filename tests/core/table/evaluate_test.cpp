@@ -9,10 +9,9 @@ namespace {
 /// Evaluates a design whose output code is its input code, with a step of 2.
 std::string evaluated(const KernelInput& input, const std::string& table, bool codes = false) {
   Design design;
-  design.proven.kernel = {
-      .inputs = {input},
-      .outputs = {{{"y", {PortType::Kind::signed_integer, 32}, 2}, 0}},
-      .program = {{Op::input}}};
+  design.proven.kernel = {.inputs = {input},
+                          .outputs = {{{"y", {PortType::Kind::signed_integer, 32}, 2}, 0}},
+                          .program = {{Op::input}}};
   std::istringstream in(table);
   TableReader rows(in, "t.csv", input_names(design));
   std::ostringstream out;

@@ -42,6 +42,7 @@ TEST_CASE("a table reads the same however it was saved") {
            "x,y\n°C,kOhm\n1.5,-2\n3,4\n",
            "x;y\n[-];[furlong]\n1,5;-2\n3;4\n",
            ",x,y,note\n0,1.5,-2,\"a,\nb\"\n1,3,4,\n",
+           "x,y\n-,-\n1.5,-2\n3,4\n",
            "id,x,y\n#1,1.5,-2\n#2,3,4\n",
        }) {
     CAPTURE(text);
@@ -75,6 +76,13 @@ TEST_CASE("no row is dropped or guessed at in silence") {
   refused("x,yy\n1,2\n", {"t.csv:1", "did you mean 'yy'"});
   refused("x,y,y\n1,2,3\n", {"columns 2 and 3"});
   refused({'\xFF', '\xFE', 'x', '\0'}, {"UTF-16"});
+}
+
+TEST_CASE("a lone column tells a missing value from an empty row") {
+  std::istringstream stream("x\n\n\"\"\n1\n");
+  TableReader rows(stream, "t.csv");
+  REQUIRE(rows.next());
+  testing::check_refusal([&] { void(rows.number(0)); }, {"t.csv:3", "missing"});
 }
 
 TEST_CASE("other numbers settle what a mark before three digits means") {
