@@ -54,9 +54,9 @@ std::string suggestion(std::string_view unknown, std::span<const std::string> kn
     const bool abbreviated = typed.size() > 2 && lower.find(typed) != std::string::npos;
     return abbreviated ? std::min<std::size_t>(edits, 2) : edits;
   };
-  // At equal distance, the longer word has more in common with what was typed.
+  // At equal distance, a word that extends or shortens what was typed is the likelier.
   const std::string& nearest = *std::ranges::min_element(known, {}, [&](const std::string& word) {
-    return std::pair(distance(word), -std::ssize(word));
+    return std::pair(distance(word), !word.starts_with(typed) && !typed.starts_with(word));
   });
   if (distance(nearest) <=
       std::min(std::max(typed.size(), nearest.size()) - 1, 1 + typed.size() / 3)) {
