@@ -6,6 +6,7 @@
 #include <bitbudget/footprint.hpp>
 #include <bitbudget/interpreter.hpp>
 #include <chrono>
+#include <functional>
 
 #include "export/features.hpp"
 #include "support/cortex_m4.hpp"
@@ -30,8 +31,8 @@ struct Sample {
 /// Least squares on relative errors, where an estimate that is under weighs far more. A weak pull
 /// toward the present prices settles those that the corpus leaves open.
 PerFeature fit(const std::vector<Sample>& samples, const PerFeature& present) {
-  constexpr double weight_under = 25;
-  constexpr double pull = 0.1;
+  constexpr double weight_under = 400;
+  constexpr double pull = 1;
   PerFeature prices = present;
   std::vector<double> errors;
   for (const Sample& sample : samples) {
@@ -39,13 +40,14 @@ PerFeature fit(const std::vector<Sample>& samples, const PerFeature& present) {
     for (std::size_t f = 0; f < feature_count; ++f) sum += sample.counts[f] * prices[f];
     errors.push_back(sum / sample.real - 1);
   }
-  for (int sweep = 0; sweep < 600; ++sweep) {
+  for (int sweep = 0; sweep < 150; ++sweep) {
     for (std::size_t f = 0; f < feature_count; ++f) {
       double curvature = pull / ((present[f] + 1) * (present[f] + 1));
       double slope = curvature * (prices[f] - present[f]);
       for (std::size_t s = 0; s < samples.size(); ++s) {
         const double share = samples[s].counts[f] / samples[s].real;
-        const double weight_over = is_random(s) ? 0.01 / (1 + errors[s] * errors[s]) : 1;
+        // Where the compiler found a short cut, a far too high estimate must not lower prices.
+        const double weight_over = (is_random(s) ? 0.01 : 1) / (1 + 25 * errors[s] * errors[s]);
         const double weight = errors[s] < 0 ? weight_under : weight_over;
         slope += weight * share * errors[s];
         curvature += weight * share * share;

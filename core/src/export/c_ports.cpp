@@ -127,6 +127,10 @@ std::string PortPrinter::code(std::size_t index) {
   std::string& name = helpers_[kind];
   if (name.empty()) {
     name = names_.global(kind);
+    // GCC underrates the size of float code, and would copy it into every call.
+    if (shares_conversion(kernel_, input)) {
+      definitions_ += "#ifdef __GNUC__\n__attribute__((noinline))\n#endif\n";
+    }
     definitions_ += fmt::format(R"(static {0} {1}({2} x, {2} low, {2} scale) {{
   const {2} offset = x - low;
   const {2} t = offset * scale;

@@ -53,15 +53,15 @@ class Counter {
         size_(static_cast<int>(lowered.size())) {}
 
   Features count() && {
-    const std::vector<int> pressure = words_alive();
+    pressure_ = words_alive();
     int peak = 0;
     for (int id = 0; id < size_; ++id) {
       if (!is_computed(id)) continue;
       instruction(id);
-      peak = std::max(peak, pressure[id]);
+      peak = std::max(peak, pressure_[id]);
       const int size = words(lowered_[id].work);
-      if (pressure[id] > low_registers) add(Feature::high_register, size);
-      const int spilled = pressure[id] - free_registers;
+      if (pressure_[id] > low_registers) add(Feature::high_register, size);
+      const int spilled = pressure_[id] - free_registers;
       if (spilled > 0) add(Feature::spilled_use, size * spilled / (spilled + 4.0));
     }
     add(Feature::function);
@@ -125,11 +125,11 @@ class Counter {
   }
 
   [[nodiscard]] double stack_frames(int peak) const {
-    const double calls = (layout_.stream_bytes > 0 ? 40 : 0) + (library_.bytes() > 0 ? 112 : 0);
+    const double calls = (layout_.stream_bytes > 0 ? 24 : 0) + (library_.bytes() > 0 ? 80 : 0);
     const double loops = features_.written[static_cast<std::size_t>(Feature::loop)];
     // Where registers run out, the compiler keeps more values than the program names.
-    const double spills = peak + loops > low_registers ? 8 * peak + 16 * loops : 0;
-    return std::min(40, 16 + 8 * peak) + spills + calls;
+    const double spills = peak + loops > low_registers ? 4 * peak + 8 * loops : 0;
+    return std::min(40, 8 + 8 * peak) + spills + calls;
   }
 
   void load_word(std::int32_t value) {
@@ -204,6 +204,7 @@ class Counter {
       const bool shared = is_read_once(table);
       if (!shared || is_new(Feature::window, index, record.start + placement.window)) {
         add(Feature::window);
+        if (pressure_[id] > low_registers) add(Feature::crowded_window);
       }
       return;
     }
@@ -224,7 +225,7 @@ class Counter {
   void float_input(const KernelInput& input) {
     const bool single = input.type.bits == 32;
     add(single ? Feature::f32_input : Feature::f64_input);
-    // Inputs of one kind share a helper.
+    if (shares_conversion(kernel_, input)) add(Feature::conversion_call);
     const auto of_helper = [&](Feature feature) {
       const std::tuple key(feature, input.code_bits, input.wraps);
       if (std::ranges::find(helpers_, key) != helpers_.end()) return add_runs(feature, 1);
@@ -320,7 +321,8 @@ class Counter {
         add(Feature::variable, words(lowered.word));
         return operand(a, op, wide, false);
       case Op::set:
-        add(Feature::set, words(lowered_[a].word));
+        add(Feature::set);
+        if (is_wide(lowered_[a].word)) add(Feature::wide_carry);
         return operand(b, op, is_wide(lowered_[a].word), false);
       case Op::scratch: {
         const double cleared = static_cast<double>(immediate) * words(lowered.word);
@@ -355,6 +357,7 @@ class Counter {
   int size_;
   Features features_;
   Library library_;
+  std::vector<int> pressure_;
   std::vector<double> runs_{1};  // Of each open loop's body.
   std::vector<std::tuple<Feature, std::int64_t, std::int64_t>> recent_;
   std::vector<std::tuple<Feature, int, bool>> helpers_;

@@ -9,7 +9,8 @@ namespace bitbudget {
 namespace {
 
 // The fitted prices cover nearly every kernel of the corpus; these cover the compiler's whims.
-constexpr double margin = 1.1;
+constexpr double byte_margin = 1.08;
+constexpr double instruction_margin = 1.05;
 constexpr double spare_bytes = 4;
 constexpr double spare_instructions = 1;
 
@@ -28,11 +29,11 @@ Footprint estimate(const ProvenKernel& proven, const std::vector<exporting::Lowe
     code += features.written[f] * exporting::prices()[f].bytes;
     result.instructions += features.executed[f] * exporting::prices()[f].instructions;
   }
-  const double flash = std::ceil(code * margin + spare_bytes) + features.library_bytes +
+  const double flash = std::ceil(code * byte_margin + spare_bytes) + features.library_bytes +
                        static_cast<double>(layout.bytes);
   // Tables of one entry are counted as tables, though they lie in the code.
   result.other_bytes = std::max(0.0, flash - result.table_bits() / 8);
-  result.instructions = std::ceil(result.instructions * margin + spare_instructions);
+  result.instructions = std::ceil(result.instructions * instruction_margin + spare_instructions);
   return result;
 }
 

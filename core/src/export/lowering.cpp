@@ -78,6 +78,13 @@ Word word_for(CodeRange range) {
 
 bool is_expression(Op op) { return op <= Op::select || op == Op::get || op == Op::load; }
 
+bool shares_conversion(const Kernel& kernel, const KernelInput& input) {
+  return std::ranges::count_if(kernel.inputs, [&](const KernelInput& other) {
+           return other.type == input.type && other.code_bits == input.code_bits &&
+                  other.wraps == input.wraps;
+         }) > 1;
+}
+
 std::vector<Lowered> lower(const ProvenKernel& proven) {
   const Kernel& kernel = proven.kernel;
   const int size = static_cast<int>(kernel.program.size());

@@ -28,6 +28,9 @@ std::vector<Lowered> lower(const ProvenKernel& proven);
 /// Whether the operation gives a value, as opposed to declaring, writing or steering.
 bool is_expression(Op op);
 
+/// Whether another float input is converted by the same function.
+bool shares_conversion(const Kernel& kernel, const KernelInput& input);
+
 template <class Visit>
 void for_each_operand(const Instruction& instruction, Visit visit) {
   const int count = operand_count(instruction.op);
