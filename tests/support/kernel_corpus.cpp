@@ -222,7 +222,7 @@ class Maker {
     Scratch vector = builder_.scratch(columns);
     for (int i = 0; i < columns; ++i) vector.set(i, input(code_bits_));
     for (int layer = pick(1, 2); layer > 0; --layer) {
-      const int rows = pick(2, 8);
+      const int rows = pick(2, one_in(2) ? 8 : 24);
       const Scratch next = builder_.scratch(rows);
       const TableRef weights = table(rows * columns, precision_);
       const TableRef biases = table(rows, precision_);

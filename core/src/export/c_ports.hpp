@@ -22,9 +22,9 @@ class PortPrinter {
   [[nodiscard]] std::string requirements() const;
 
   /// An expression for an input's code, in the type that `code_word` gives.
-  std::string code(std::size_t input);
+  std::string code(std::size_t index);
   /// The statement that hands over a result. `value` can follow a cast.
-  [[nodiscard]] std::string result(std::size_t output, const std::string& value, Word word) const;
+  [[nodiscard]] std::string result(std::size_t index, const std::string& value, Word word) const;
   /// The helpers that the codes so far need.
   [[nodiscard]] const std::string& definitions() const { return definitions_; }
 

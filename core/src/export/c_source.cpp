@@ -34,7 +34,7 @@ std::string input_lines(const KernelInput& input, const std::string& name) {
 
 /// Four digits, never below the measured figure.
 std::string error_text(double error) {
-  const std::string nearest = fmt::format("{:.4g}", error);
+  std::string nearest = fmt::format("{:.4g}", error);
   if (!std::isnormal(error) || std::stod(nearest) >= error) return nearest;
   const double last_digit = std::pow(10.0, std::floor(std::log10(error)) - 3);
   return fmt::format("{:.4g}", error + last_digit / 2);

@@ -12,6 +12,7 @@ namespace {
 constexpr double byte_margin = 1.08;
 constexpr double instruction_margin = 1.05;
 constexpr double spare_bytes = 4;
+constexpr double spare_bytes_per_loop = 8;  // For the pointers that it may walk tables with.
 constexpr double spare_instructions = 1;
 
 Footprint estimate(const ProvenKernel& proven, const std::vector<exporting::Lowered>& lowered,
@@ -29,8 +30,9 @@ Footprint estimate(const ProvenKernel& proven, const std::vector<exporting::Lowe
     code += features.written[f] * exporting::prices()[f].bytes;
     result.instructions += features.executed[f] * exporting::prices()[f].instructions;
   }
-  const double flash = std::ceil(code * byte_margin + spare_bytes) + features.library_bytes +
-                       static_cast<double>(layout.bytes);
+  const double loops = features.written[static_cast<std::size_t>(exporting::Feature::loop)];
+  const double flash = std::ceil(code * byte_margin + spare_bytes + loops * spare_bytes_per_loop) +
+                       features.library_bytes + static_cast<double>(layout.bytes);
   // Tables of one entry are counted as tables, though they lie in the code.
   result.other_bytes = std::max(0.0, flash - result.table_bits() / 8);
   result.instructions = std::ceil(result.instructions * instruction_margin + spare_instructions);
