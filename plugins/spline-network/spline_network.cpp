@@ -13,7 +13,7 @@
 namespace bitbudget {
 namespace {
 
-constexpr double kMostNeurons = 4096;
+constexpr double kMostNeurons = 2048;
 
 NetworkSize size_at(const Point& point) {
   return {point[0], point[1], point[2], point[3], point[4]};

@@ -119,9 +119,11 @@ Reading Gauge::read(const Kernel& kernel, const Columns& landmarks, const Column
   for (const Table& table : kernel.tables) entries = std::max(entries, table.values.size());
   const std::size_t count =
       std::clamp<std::size_t>(8 * entries, 2048 * kernel.inputs.size(), 1 << 16);
+  // Where the kernel is slow, its landmarks stand in for most of the sample.
+  const auto affordable = static_cast<std::size_t>(std::max(1024.0, 4 * kQuickWork / operations));
   const Rows& sample = specification_->code_count() * operations <= kQuickWork
                            ? survey_->dense()
-                           : survey_->rows(count);
+                           : survey_->rows(landmarks.empty() ? count : std::min(count, affordable));
   Record record(*specification_, kernel);
   record.look_at(sample);
   const auto work = static_cast<double>(sample.size()) * operations;
@@ -146,10 +148,11 @@ Verdict Gauge::verify(const Kernel& kernel, const Columns& landmarks) const {
     return record.verdict(true);
   }
 
+  const auto affordable = static_cast<std::size_t>(std::max(0x1p13, kVerificationWork / 8 / operation_count(kernel)));
   const auto climb_from = [&](const Rows& rows) {
     const Columns found = record.look_at(rows);
     for (std::size_t port = 0; port < found.size(); ++port) {
-      const std::vector<std::size_t> starts = peaks(found[port], 1 + rows.size() / 8192, 256);
+      const std::vector<std::size_t> starts = peaks(found[port], 1 + rows.size() / 8192, std::min<std::size_t>(256, affordable / 256));
       Climb climb{pick_rows(rows.inputs, starts), pick_rows(found, starts)[port],
                   survey_->spacing()};
       for (double& radius : climb.radius) radius *= kernel.inputs.size() == 1 ? 16 : 2;
@@ -159,11 +162,10 @@ Verdict Gauge::verify(const Kernel& kernel, const Columns& landmarks) const {
       });
     }
   };
-  const auto affordable = static_cast<std::size_t>(
-      std::max(kAlwaysEveryCode, kVerificationWork / 8 / operation_count(kernel)));
+  
   climb_from(survey_->rows(affordable));
   if (!landmarks.empty()) {
-    const std::size_t most = std::min<std::size_t>(affordable, 1 << 21);
+    const std::size_t most = std::clamp<std::size_t>(affordable, 1 << 16, 1 << 21);
     climb_from(specification_->rows(specification_->snapped(landmark_points(landmarks, most))));
   }
   return record.verdict(false);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <bitbudget/footprint.hpp>
 #include <cmath>
 
@@ -10,6 +11,16 @@ namespace bitbudget {
 namespace {
 
 constexpr std::size_t kMostKnown = 48;
+
+/// One bit per count that is a power of two: such a count takes less code.
+unsigned round_counts(const Space& space, const Point& point) {
+  unsigned bits = 0;
+  for (const Dimension& dimension : space.dimensions) {
+    if (!dimension.is_count()) continue;
+    bits = 2 * bits + (std::has_single_bit(static_cast<std::uint64_t>(dimension.of(point))) ? 1 : 0);
+  }
+  return bits;
+}
 
 Optimum solve(const Space& space, const Demand& demand, const Point& start, const Predictor& error,
               const Predictor& cost) {
@@ -41,7 +52,7 @@ Forecast::Forecast(const Branch& branch, std::span<const Trial> trials, const Tr
   double largest = 0;
   for (const Trial& trial : trials) {
     if (!trial.failure.empty()) continue;
-    known_.push_back({&trial, 0});
+    known_.push_back({&trial});
     largest = std::max(largest, trial.error);
   }
   floor_ = anchor.error > 0 ? anchor.error * 1e-3 : std::max(largest * 1e-6, 1e-100);
@@ -60,9 +71,11 @@ Forecast::Forecast(const Branch& branch, std::span<const Trial> trials, const Tr
   predictor_ = branch.error_model->predictor(*branch.approximator, measurements);
   if (!predictor_) predictor_ = branch.calibrated->predictor(*branch.approximator, measurements);
   for (std::size_t i = 0; i < known_.size(); ++i) {
-    known_[i].surprise = std::log(measurements[i].error / model_error(measurements[i].point));
+    const Trial& trial = *known_[i].trial;
+    known_[i].surprise = std::log(measurements[i].error / model_error(trial.point));
+    known_[i].cost_surprise = trial.cost - stored_cost(trial.point, trial);
+    known_[i].round_counts = round_counts(branch.space, trial.point);
   }
-  cost_surprise_ = anchor.cost - stored_cost(anchor.point, anchor);
 }
 
 double Forecast::model_error(const Point& point) const {
@@ -81,11 +94,12 @@ double Forecast::error(const Point& point) const {
   double surprise = 0;
   double total = 0;
   double least = 0;
-  for (const auto& [trial, own] : known_) {
+  for (const Known& known : known_) {
+ const Trial* trial = known.trial;
     const double distance = branch_->space.squared_distance(trial->point, point);
     if (distance == 0) return trial->error;
     const double weight = 1 / (distance * distance);
-    surprise += weight * own;
+    surprise += weight * known.surprise;
     total += weight;
     // With less of everything than a measured design, only luck does better than that.
     if (std::ranges::equal(point, trial->point, std::less_equal{}))
@@ -107,7 +121,18 @@ double Forecast::stored_cost(const Point& point, const Trial& like) const {
 }
 
 double Forecast::cost(const Point& point) const {
-  return stored_cost(point, *anchor_) + cost_surprise_;
+  // The code is like that of the nearest trial, of the same kind if there is one.
+  const unsigned kind = round_counts(branch_->space, point);
+  const Known* like = nullptr;
+  double nearest = kInfinity;
+  for (const Known& known : known_) {
+    double distance = known.round_counts == kind ? 0 : 1e3;
+    for (std::size_t i = 0; i < point.size(); ++i) {
+      distance += std::abs(point[i] - known.trial->point[i]) / (1 + point[i] + known.trial->point[i]);
+    }
+    if (distance < nearest) std::tie(nearest, like) = std::pair(distance, &known);
+  }
+  return stored_cost(point, *like->trial) + like->cost_surprise;
 }
 
 Optimum Forecast::model_optimum(const Space& space, const Demand& demand) const {

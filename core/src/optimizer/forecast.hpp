@@ -34,7 +34,9 @@ class Forecast {
  private:
   struct Known {
     const Trial* trial;
-    double surprise;  // ln(measured error / model's)
+    double surprise = 0;       // ln(measured error / model's)
+    double cost_surprise = 0;  // Measured cost - model's
+    unsigned round_counts = 0;
   };
 
   [[nodiscard]] double stored_cost(const Point& point, const Trial& like) const;
@@ -44,7 +46,7 @@ class Forecast {
   double floor_;  // An exact design still needs a logarithm.
   Predictor predictor_;
   std::vector<Known> known_;
-  double cost_surprise_;
+  
 };
 
 }  // namespace bitbudget

@@ -115,6 +115,10 @@ Contestant Optimizer::State::contestant(const Race& race, std::size_t entrant) c
     }
     return result;
   }
+  if (race.is_outrun(*search)) {
+    result.reason = "dropped, as it could not win";
+    return result;
+  }
   const Trial& trial = *search->best();
   const Branch& branch = search->branch();
   result.design = {name, result.approximator, branch.space.settings(trial.point),

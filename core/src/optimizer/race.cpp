@@ -52,6 +52,10 @@ double Race::rival(const Search& search) const {
   return demand_.budget ? best : best * kCostTie;
 }
 
+bool Race::is_outrun(const Search& search) const {
+  return !demand_.admits(*search.best()) && rival(search) < kInfinity;
+}
+
 bool Race::advance() {
   std::vector<double> rivals;
   rivals.reserve(searches_.size());
@@ -95,7 +99,7 @@ bool Race::verify() {
   bool any = false;
   for (std::size_t entrant = 0; entrant < entrants_.size(); ++entrant) {
     const Search* search = leader(entrant);
-    if (search == nullptr || search->best()->accuracy) continue;
+    if (search == nullptr || search->best()->accuracy || is_outrun(*search)) continue;
     const Trial& trial = *search->best();
     const auto candidate =
         trial.candidate ? trial.candidate

@@ -30,6 +30,8 @@ class Race {
   [[nodiscard]] const std::vector<Search>& searches() const { return searches_; }
   /// The search that holds an entrant's best trial; null if it has none.
   [[nodiscard]] const Search* leader(std::size_t entrant) const;
+  /// It stopped short of the goal, which a rival has reached.
+  [[nodiscard]] bool is_outrun(const Search& search) const;
   [[nodiscard]] int builds(std::size_t entrant) const;
   /// Of these searches, the one with the best trial. Where costs are within 3%, the fewest
   /// instructions win.

@@ -3,12 +3,22 @@
 #include <algorithm>
 #include <bitbudget/footprint.hpp>
 #include <cmath>
+#include <set>
 
 namespace bitbudget {
 namespace {
 
 double stride(const Dimension& dimension, double value) {
   return dimension.is_count() ? std::max(1.0, std::round(value / 24)) : 1;
+}
+
+/// Up to `reach` strides either way, the nearest single steps, and the powers of two around it.
+std::set<double> moves(const Dimension& dimension, double value, int reach) {
+  const double power = std::exp2(std::floor(std::log2(std::max(1.0, value - 1))));
+  std::set<double> values{power, 2 * power};
+  for (int i = -reach; i <= reach; ++i) values.insert({value + i * stride(dimension, value), value + std::trunc(i / 2.0)});
+  std::erase_if(values, [&](double other) { return other == value || !dimension.range.contains(other); });
+  return values;
 }
 
 /// The least whole number in a range for which `holds`, which stays true above it; else one past
@@ -85,14 +95,14 @@ std::vector<Proposal> Rounding::around(const Point& centre) const {
   for (double& value : nearest) value = std::round(value);
   // Each point differs from the nearest in `moves` dimensions at most.
   std::vector<std::pair<Point, int>> points{{nearest, 0}};
-  const int moves = space_->dimensions.size() <= 5 ? 3 : 2;
+  const int most_moves = space_->dimensions.size() <= 5 ? 3 : 2;
   for (const Dimension& dimension : space_->dimensions) {
     if (&dimension == slack) continue;
     const double value = dimension.of(nearest);
     for (std::size_t i = 0, count = points.size(); i < count; ++i) {
       for (const double other :
            {value - stride(dimension, value), value + stride(dimension, value)}) {
-        if (points[i].second == moves || !dimension.range.contains(other)) continue;
+        if (points[i].second == most_moves || !dimension.range.contains(other)) continue;
         points.emplace_back(dimension.with(points[i].first, other), points[i].second + 1);
       }
     }
@@ -113,10 +123,7 @@ std::vector<Proposal> Rounding::neighbours(const Point& point) const {
   for (const Dimension& dimension : space_->dimensions) {
     if (!dimension.is_free()) continue;
     const double value = dimension.of(point);
-    const double power = std::exp2(std::floor(std::log2(std::max(1.0, value - 1))));
-    const double step = stride(dimension, value);
-    for (const double other : {value - 1, value - step, value - 2 * step, value - 3 * step, power,
-                               2 * power, value + step, value + 2 * step, value + 3 * step}) {
+    for (const double other : moves(dimension, value, 3)) {
       const Point moved = dimension.with(point, other);
       if (other < value || !aim_) offer(moved, nullptr);
       if (&dimension != finest) {
@@ -126,6 +133,49 @@ std::vector<Proposal> Rounding::neighbours(const Point& point) const {
       for (const Dimension& slack : space_->dimensions) {
         if (&slack != finest && slack.is_free()) offer(moved, &slack);
       }
+    }
+  }
+  return proposals;
+}
+
+std::vector<Proposal> Rounding::outskirts(const Point& point) const {
+  const Rounding spending(*space_, *forecast_, cost_cap_, aim_ ? std::optional(0.0) : std::nullopt);
+  std::set<Point> points;
+  const auto spend = [&](const Point& moved, const Dimension& slack) {
+    if (const auto full = spending.settle(moved, &slack)) {
+      points.insert({full->point, slack.with(full->point, slack.of(full->point) - 1)});
+    }
+  };
+  const Dimension* dearest = nullptr;  // The width whose bits cost most.
+  double saving = 0;
+  for (const Dimension& width : space_->dimensions) {
+    if (width.is_count()) continue;
+    const double own = forecast_->model_cost(point) - forecast_->model_cost(width.with(point, 0));
+    if (own > saving) std::tie(saving, dearest) = std::pair(own, &width);
+    for (const Dimension& other : space_->dimensions) {
+      if (other.is_count() || &other == &width) continue;
+      for (const double value : moves(other, other.of(point), 6)) spend(other.with(point, value), width);
+    }
+  }
+  for (const Dimension& count : space_->dimensions) {
+    if (!count.is_count()) continue;
+    std::set<double> values = moves(count, count.of(point), 12);
+    values.insert(count.of(point));
+    for (const double value : values) {
+      const Point moved = count.with(point, value);
+      points.insert(moved);
+      if (dearest == nullptr) continue;
+      for (const double bits : moves(*dearest, dearest->of(point), 6)) points.insert(dearest->with(moved, bits));
+      for (const Dimension& other : space_->dimensions) {
+        if (&other == &count) continue;
+        for (const int step : {-1, 0, 1}) spend(other.with(moved, other.of(point) + step), *dearest);
+      }
+    }
+  }
+  std::vector<Proposal> proposals;
+  for (const Point& each : points) {
+    if (const double cost = forecast_->cost(each); cost <= cost_cap_) {
+      proposals.push_back({each, forecast_->error(each), cost});
     }
   }
   return proposals;

@@ -6,10 +6,10 @@
 namespace bitbudget {
 namespace {
 
-constexpr std::size_t kMostTrials = 400;
+constexpr std::size_t kMostTrials = 800;
 constexpr double kMostGrowth = 8;
 /// In operations, never in seconds, so that the outcome does not depend on the machine.
-constexpr double kFruitlessWork = 2e8;
+constexpr double kFruitlessWork = 1e8;
 constexpr double kMostWork = 6e10;
 
 }  // namespace
@@ -55,10 +55,10 @@ Space Search::trusted_space() const {
 }
 
 int Search::patience() const {
-  return static_cast<int>(std::clamp(kFruitlessWork / std::max(best()->work, 1.0), 4.0, 48.0));
+  return static_cast<int>(std::clamp(kFruitlessWork / std::max(best()->work, 1.0), 4.0, 160.0));
 }
 
-std::size_t Search::batch_size() const { return patience() < 16 ? 2 : fruitless_ < 8 ? 4 : 8; }
+std::size_t Search::batch_size() const { return patience() < 16 ? 2 : fruitless_ < 8 ? 4 : std::min(fruitless_, 32); }
 
 void Search::choose(std::vector<Proposal> proposals, double aim, double doubt, std::size_t up_to,
                     std::vector<Point>& chosen) {
@@ -129,7 +129,13 @@ std::vector<Point> Search::propose(double rival) {
   }
   choose(proposals, aim, doubt, fruitless_ > 0 ? batch / 2 : batch - 1, chosen);
   choose(neighbours, aim, leads && batch > 2 ? kInfinity : doubt, batch, chosen);
-  choose(proposals, aim, doubt, batch, chosen);
+  if (leads && batch > 4) {
+    std::ranges::move(rounding.outskirts(anchor->point), std::back_inserter(proposals));
+  }
+  choose(proposals, aim, leads && batch > 4 ? 8 : doubt, batch, chosen);
+  if (chosen.empty() && leads && patience() >= 16) {
+    choose(rounding.outskirts(anchor->point), aim, 8, batch, chosen);
+  }
   if (chosen.empty() && !admitted && demand_.budget) {  // Nothing seems to fit: try the smallest.
     Point least = space.start;
     for (const Dimension& dimension : space.dimensions) least = dimension.with(least, 0);
