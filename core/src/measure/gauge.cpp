@@ -148,11 +148,13 @@ Verdict Gauge::verify(const Kernel& kernel, const Columns& landmarks) const {
     return record.verdict(true);
   }
 
-  const auto affordable = static_cast<std::size_t>(std::max(0x1p13, kVerificationWork / 8 / operation_count(kernel)));
+  const auto affordable =
+      static_cast<std::size_t>(std::max(0x1p13, kVerificationWork / 8 / operation_count(kernel)));
   const auto climb_from = [&](const Rows& rows) {
     const Columns found = record.look_at(rows);
     for (std::size_t port = 0; port < found.size(); ++port) {
-      const std::vector<std::size_t> starts = peaks(found[port], 1 + rows.size() / 8192, std::min<std::size_t>(256, affordable / 256));
+      const std::vector<std::size_t> starts =
+          peaks(found[port], 1 + rows.size() / 8192, std::min<std::size_t>(256, affordable / 256));
       Climb climb{pick_rows(rows.inputs, starts), pick_rows(found, starts)[port],
                   survey_->spacing()};
       for (double& radius : climb.radius) radius *= kernel.inputs.size() == 1 ? 16 : 2;
@@ -162,7 +164,7 @@ Verdict Gauge::verify(const Kernel& kernel, const Columns& landmarks) const {
       });
     }
   };
-  
+
   climb_from(survey_->rows(affordable));
   if (!landmarks.empty()) {
     const std::size_t most = std::clamp<std::size_t>(affordable, 1 << 16, 1 << 21);

@@ -17,7 +17,8 @@ unsigned round_counts(const Space& space, const Point& point) {
   unsigned bits = 0;
   for (const Dimension& dimension : space.dimensions) {
     if (!dimension.is_count()) continue;
-    bits = 2 * bits + (std::has_single_bit(static_cast<std::uint64_t>(dimension.of(point))) ? 1 : 0);
+    bits =
+        2 * bits + (std::has_single_bit(static_cast<std::uint64_t>(dimension.of(point))) ? 1 : 0);
   }
   return bits;
 }
@@ -95,7 +96,7 @@ double Forecast::error(const Point& point) const {
   double total = 0;
   double least = 0;
   for (const Known& known : known_) {
- const Trial* trial = known.trial;
+    const Trial* trial = known.trial;
     const double distance = branch_->space.squared_distance(trial->point, point);
     if (distance == 0) return trial->error;
     const double weight = 1 / (distance * distance);
@@ -128,7 +129,8 @@ double Forecast::cost(const Point& point) const {
   for (const Known& known : known_) {
     double distance = known.round_counts == kind ? 0 : 1e3;
     for (std::size_t i = 0; i < point.size(); ++i) {
-      distance += std::abs(point[i] - known.trial->point[i]) / (1 + point[i] + known.trial->point[i]);
+      distance +=
+          std::abs(point[i] - known.trial->point[i]) / (1 + point[i] + known.trial->point[i]);
     }
     if (distance < nearest) std::tie(nearest, like) = std::pair(distance, &known);
   }

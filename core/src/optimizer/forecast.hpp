@@ -46,7 +46,6 @@ class Forecast {
   double floor_;  // An exact design still needs a logarithm.
   Predictor predictor_;
   std::vector<Known> known_;
-  
 };
 
 }  // namespace bitbudget

@@ -16,8 +16,10 @@ double stride(const Dimension& dimension, double value) {
 std::set<double> moves(const Dimension& dimension, double value, int reach) {
   const double power = std::exp2(std::floor(std::log2(std::max(1.0, value - 1))));
   std::set<double> values{power, 2 * power};
-  for (int i = -reach; i <= reach; ++i) values.insert({value + i * stride(dimension, value), value + std::trunc(i / 2.0)});
-  std::erase_if(values, [&](double other) { return other == value || !dimension.range.contains(other); });
+  for (int i = -reach; i <= reach; ++i)
+    values.insert({value + i * stride(dimension, value), value + std::trunc(i / 2.0)});
+  std::erase_if(values,
+                [&](double other) { return other == value || !dimension.range.contains(other); });
   return values;
 }
 
@@ -146,15 +148,19 @@ std::vector<Proposal> Rounding::outskirts(const Point& point) const {
       points.insert({full->point, slack.with(full->point, slack.of(full->point) - 1)});
     }
   };
-  const Dimension* dearest = nullptr;  // The width whose bits cost most.
-  double saving = 0;
+  const auto price = [&](const Dimension* width) {
+    return forecast_->model_cost(point) - forecast_->model_cost(width->with(point, 0));
+  };
+  const Dimension* dearest = nullptr;  // The widths whose bits cost most, and least.
+  const Dimension* cheapest = nullptr;
   for (const Dimension& width : space_->dimensions) {
     if (width.is_count()) continue;
-    const double own = forecast_->model_cost(point) - forecast_->model_cost(width.with(point, 0));
-    if (own > saving) std::tie(saving, dearest) = std::pair(own, &width);
+    if (dearest == nullptr || price(&width) > price(dearest)) dearest = &width;
+    if (cheapest == nullptr || price(&width) < price(cheapest)) cheapest = &width;
     for (const Dimension& other : space_->dimensions) {
       if (other.is_count() || &other == &width) continue;
-      for (const double value : moves(other, other.of(point), 6)) spend(other.with(point, value), width);
+      for (const double value : moves(other, other.of(point), 6))
+        spend(other.with(point, value), width);
     }
   }
   for (const Dimension& count : space_->dimensions) {
@@ -165,10 +171,15 @@ std::vector<Proposal> Rounding::outskirts(const Point& point) const {
       const Point moved = count.with(point, value);
       points.insert(moved);
       if (dearest == nullptr) continue;
-      for (const double bits : moves(*dearest, dearest->of(point), 6)) points.insert(dearest->with(moved, bits));
+      for (const double bits : moves(*dearest, dearest->of(point), 6))
+        points.insert(dearest->with(moved, bits));
       for (const Dimension& other : space_->dimensions) {
         if (&other == &count) continue;
-        for (const int step : {-1, 0, 1}) spend(other.with(moved, other.of(point) + step), *dearest);
+        for (const int step : {-1, 0, 1}) {
+          const Point stepped = other.with(moved, other.of(point) + step);
+          spend(stepped, *dearest);
+          if (step < 0) spend(cheapest->with(stepped, 0), *dearest);
+        }
       }
     }
   }

@@ -28,7 +28,7 @@ class Rounding {
   /// what only code rewards: a native width, a count that is a power of two.
   [[nodiscard]] std::vector<Proposal> neighbours(const Point& point) const;
 
- /// Far more: each count moved in many ways, alone and with each other dimension. Rounding makes
+  /// Far more: each count moved in many ways, alone and with each other dimension. Rounding makes
   /// some of these lucky, which no model foresees.
   [[nodiscard]] std::vector<Proposal> outskirts(const Point& point) const;
 

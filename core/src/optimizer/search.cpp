@@ -55,10 +55,14 @@ Space Search::trusted_space() const {
 }
 
 int Search::patience() const {
-  return static_cast<int>(std::clamp(kFruitlessWork / std::max(best()->work, 1.0), 4.0, 160.0));
+  const auto dimensions = static_cast<double>(branch_.space.dimensions.size());
+  return static_cast<int>(
+      std::clamp(kFruitlessWork / std::max(best()->work, 1.0), 4.0, 4 + 80 * dimensions));
 }
 
-std::size_t Search::batch_size() const { return patience() < 16 ? 2 : fruitless_ < 8 ? 4 : std::min(fruitless_, 32); }
+std::size_t Search::batch_size() const {
+  return patience() < 16 ? 2 : fruitless_ < 8 ? 4 : std::min(fruitless_, 32);
+}
 
 void Search::choose(std::vector<Proposal> proposals, double aim, double doubt, std::size_t up_to,
                     std::vector<Point>& chosen) {
@@ -132,9 +136,9 @@ std::vector<Point> Search::propose(double rival) {
   if (leads && batch > 4) {
     std::ranges::move(rounding.outskirts(anchor->point), std::back_inserter(proposals));
   }
-  choose(proposals, aim, leads && batch > 4 ? 8 : doubt, batch, chosen);
+  choose(proposals, aim, leads && batch > 4 ? kInfinity : doubt, batch, chosen);
   if (chosen.empty() && leads && patience() >= 16) {
-    choose(rounding.outskirts(anchor->point), aim, 8, batch, chosen);
+    choose(rounding.outskirts(anchor->point), aim, kInfinity, batch, chosen);
   }
   if (chosen.empty() && !admitted && demand_.budget) {  // Nothing seems to fit: try the smallest.
     Point least = space.start;

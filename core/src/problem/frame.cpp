@@ -80,7 +80,16 @@ Value enter(const Input& input, const KernelInput& port, const Axis& axis, Value
   return clamp(lifted - lifted / codes * codes, 0, axis.last);
 }
 
-void leave(const Output& output, const Fixed& result, Builder& builder) {
+void leave(const Channel& channel, const Fixed& result, Builder& builder) {
+  const Port& output = channel.port;
+  if (output.type == PortType{}) {
+    // A float holds 24 bits, and converting from more than 32 would take a library routine.
+    const double largest = std::max({-channel.span.low, channel.span.high, 1e-30});
+    const int surplus = std::clamp(std::ilogb(largest) + result.fraction_bits - 29, 0, 62);
+    const Value value =
+        surplus > 0 ? clamp(result.value >> surplus, INT32_MIN, INT32_MAX) : result.value;
+    return builder.output({output, -1, result.fraction_bits - surplus}, value);
+  }
   if (!output.type.is_integer()) {
     return builder.output({output, -1, result.fraction_bits}, result.value);
   }
@@ -177,7 +186,7 @@ Built Frame::build(const Approximator& approximator, const Point& point) const {
                                         approximation.edges.size(), axes_.size()));
   }
   for (std::size_t port = 0; port < channels_.size(); ++port) {
-    leave(specification_->outputs()[port], approximation.outputs[port], builder);
+    leave(channels_[port], approximation.outputs[port], builder);
   }
   Built built{std::move(builder).finish(), {}, approximation.work};
   for (std::size_t axis = 0; axis < approximation.edges.size(); ++axis) {
