@@ -42,7 +42,8 @@ struct Approximation {
   std::vector<Fixed> outputs;  ///< Per channel.
   /// Per axis, if the design has cells: the first code of each. Verification looks at both sides.
   std::vector<std::vector<std::int64_t>> edges;
-  /// Roughly the arithmetic operations of a costly fit. The optimizer asks for fewer of those.
+  /// Roughly the operations of a costly fit, of which a core does 4e9 a second. The optimizer asks
+  /// for fewer such fits.
   double work = 0;
 };
 
@@ -59,6 +60,13 @@ class Approximator {
   virtual ~Approximator() = default;
 
   [[nodiscard]] virtual std::vector<Parameter> parameters() const = 0;
+
+  /// Adapts the ranges and starts of `parameters` to the choices in `point`, or returns false if
+  /// those do not go together. A parameter that they do not use gets a range of one value.
+  [[nodiscard]] virtual bool narrow(const Point& /*point*/,
+                                    std::vector<Parameter>& /*parameters*/) const {
+    return true;
+  }
 
   /// The tables that a point implies, smooth in its counts and widths, which need not be whole.
   [[nodiscard]] virtual std::vector<TableSize> tables(const Point& point) const = 0;

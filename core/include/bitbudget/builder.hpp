@@ -102,9 +102,17 @@ class Builder {
   /// Leaves the innermost `repeat`.
   void exit_if(Value condition);
 
+  /// Entry `index` of a classifier's features: any value of its C type, if that is an integer. A
+  /// float x gives trunc(x * 2^exponent), saturated at 2^30 either way, and NaN gives the low end.
+  /// The exponent lies within 100 of zero, and integers ignore it.
+  Value feature(Value index, Value exponent = 0);
+
   /// Core declares the ports; approximators receive and return plain values.
   Value input(KernelInput port);
   void output(KernelOutput port, Value value);
+  void classify(FeatureArray features, std::vector<std::string> labels);
+  /// An array of integers.
+  void output(KernelOutput port, const Scratch& values);
   /// The validated kernel, without the instructions and tables that no output needs.
   [[nodiscard]] Kernel finish() &&;
 

@@ -2,19 +2,20 @@
 
 #include <bitbudget/columns.hpp>
 #include <bitbudget/ranges.hpp>
+#include <bitbudget/setting.hpp>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
 namespace bitbudget {
 
-/// A parameter's value: a number, or the word of a choice.
-struct Setting {
-  std::string name;
-  std::variant<double, std::string> value;
-  bool operator==(const Setting&) const = default;
+/// A classifier's decisions on some rows.
+struct Confusion {
+  std::string rows;                               ///< Which: "held-out", "train" or "test".
+  std::vector<std::vector<std::int64_t>> counts;  ///< [true class][chosen class]
+  bool operator==(const Confusion&) const = default;
 };
 
 /// What verification measured.
@@ -22,6 +23,8 @@ struct Accuracy {
   std::vector<double> error;  ///< Per output: the largest absolute error, in real units.
   std::vector<std::vector<double>> worst_input;  ///< Per output: the real inputs where it occurs.
   bool exhaustive = false;                       ///< Every input code was tried.
+  /// A classifier has these and no worst input. Its one error is that on the first of them.
+  std::vector<Confusion> confusions;
   bool operator==(const Accuracy&) const = default;
 };
 
@@ -32,6 +35,9 @@ struct Design {
   std::vector<Setting> parameters;
   ProvenKernel proven;
   Accuracy accuracy;
+  std::vector<Setting> figures;  ///< Whatever else the approximator reports.
+  /// A classifier's last hidden layer, as one `f64` output per unit. It is not exported as C.
+  std::optional<ProvenKernel> transform;
 };
 
 /// The whole design as JSON, with a format version. Equal designs give equal bytes.

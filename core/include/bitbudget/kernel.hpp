@@ -78,6 +78,19 @@ struct KernelOutput : Port {
   bool operator==(const KernelOutput&) const = default;
 };
 
+struct Feature {
+  std::string name;
+  std::vector<std::string> categories;  ///< If it is a word: the code of each is its position.
+  bool operator==(const Feature&) const = default;
+};
+
+/// The one argument of a classifier.
+struct FeatureArray {
+  PortType type;
+  std::vector<Feature> entries;
+  bool operator==(const FeatureArray&) const = default;
+};
+
 /// Integer tables and a small integer program over them: the one definition of what a design
 /// computes. Measurement, sizes, the C and the saved design all derive from it.
 struct Kernel {
@@ -85,6 +98,9 @@ struct Kernel {
   std::vector<KernelOutput> outputs;
   std::vector<Table> tables;
   std::vector<Instruction> program;
+  /// In place of `inputs`, for a classifier. Its first output is a position in `labels`.
+  FeatureArray features;
+  std::vector<std::string> labels;
   bool operator==(const Kernel&) const = default;
 };
 
