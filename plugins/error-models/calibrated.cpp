@@ -23,7 +23,7 @@ class Model {
   Model(const std::vector<Parameter>& parameters, Measurement anchor) : anchor_(std::move(anchor)) {
     std::vector<std::size_t> counts;
     for (std::size_t i = 0; i < parameters.size(); ++i) {
-      if (parameters[i].role == Parameter::Role::count) counts.push_back(i);
+      if (parameters[i].role == Parameter::Role::count && anchor_.point[i] > 0) counts.push_back(i);
     }
     for (const std::size_t count : counts) {
       terms_.push_back(

@@ -86,8 +86,9 @@ double Forecast::model_error(const Point& point) const {
   return std::clamp(error, 1e-200, 1e200);
 }
 
-double Forecast::model_cost(const Point& point) const {
-  return branch_->cost({branch_->approximator->tables(point), anchor_->footprint.other_bytes,
+double Forecast::model_cost(const Point& point, double code_scale) const {
+  return branch_->cost({branch_->approximator->tables(point),
+                        code_scale * anchor_->footprint.other_bytes,
                         anchor_->footprint.instructions});
 }
 

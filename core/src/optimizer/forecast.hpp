@@ -22,7 +22,7 @@ class Forecast {
   /// The error model alone.
   [[nodiscard]] double model_error(const Point& point) const;
   /// The cost model alone, on tables of any real width and the anchor's code.
-  [[nodiscard]] double model_cost(const Point& point) const;
+  [[nodiscard]] double model_cost(const Point& point, double code_scale = 1) const;
   [[nodiscard]] double error(const Point& point) const;
   [[nodiscard]] double cost(const Point& point) const;
 

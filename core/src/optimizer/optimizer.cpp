@@ -6,6 +6,7 @@
 
 #include "optimizer/planning.hpp"
 #include "optimizer/race.hpp"
+#include "optimizer/task.hpp"
 
 namespace bitbudget {
 namespace {
@@ -31,10 +32,7 @@ struct Optimizer::State {
   std::unique_ptr<ErrorModel> error_model;
   std::unique_ptr<ErrorModel> calibrated;
   std::unique_ptr<Target> target;
-  Specification specification;
-  Survey survey;
-  Frame frame;
-  Gauge gauge;
+  std::unique_ptr<Task> task;
   Demand demand;
   std::vector<std::unique_ptr<Approximator>> approximators;
   std::vector<Entrant> entrants;
@@ -51,11 +49,8 @@ Optimizer::State::State(const Scenario& scenario, const Registry& registry)
               .make()),
       calibrated(registry.error_model(kDefaultErrorModel, scenario.goal.settings.where()).make()),
       target(make_target(scenario, registry)),
-      specification(*target, scenario.goal),
-      survey(specification),
-      frame(specification, survey, scenario.goal.seed),
-      gauge(specification, survey),
-      demand{specification.limit()} {
+      task(Task::of(*target, scenario.goal)),
+      demand(task->demand()) {
   const Goal& goal = scenario.goal;
   if (goal.budget_bits) demand.budget = *goal.budget_bits / cost_model->unit().bits;
   if (!demand.limit && !demand.budget)
@@ -68,7 +63,7 @@ Optimizer::State::State(const Scenario& scenario, const Registry& registry)
         registry.approximator(key, scenario.approximators.where(key)).options);
   }
   const Branch models{
-      0, &frame, nullptr, {}, cost_model.get(), error_model.get(), calibrated.get()};
+      0, &task->frame(), nullptr, {}, cost_model.get(), error_model.get(), calibrated.get()};
   for (const ApproximatorOffer& offer : registry.offers().approximators)
     enter(offer, scenario, models);
   if (std::ranges::none_of(entrants, &Entrant::competes)) {
@@ -84,7 +79,8 @@ void Optimizer::State::enter(const ApproximatorOffer& offer, const Scenario& sce
   if (!entrant.competes && !entrant.is_baseline) return;
   const Settings options = scenario.approximators.table(offer.name).checked(offer.options);
   try {
-    approximators.push_back(offer.make(frame, options));
+    approximators.push_back(offer.make(task->frame(), options));
+    task->check(*approximators.back());
     for (Space& space : spaces_of(*approximators.back(), options, goal.equal_bits)) {
       Branch& branch = branches.emplace_back(models);
       branch.contestant = entrants.size();
@@ -119,11 +115,16 @@ Contestant Optimizer::State::contestant(const Race& race, std::size_t entrant) c
     result.reason = "dropped, as it could not win";
     return result;
   }
-  const Trial& trial = *search->best();
+  Trial trial = *search->best();
   const Branch& branch = search->branch();
-  result.design = {name, result.approximator, branch.space.settings(trial.point),
+  task->polish(branch, race.demand(), trial);
+  result.design = {name,
+                   result.approximator,
+                   branch.space.settings(trial.point),
                    trial.candidate ? trial.candidate->proven : branch.build(trial.point).proven,
-                   *trial.accuracy};
+                   *trial.accuracy,
+                   trial.figures,
+                   trial.transform};
   result.cost = trial.cost;
   result.reached = race.demand().is_met(trial);
   return result;
@@ -142,17 +143,18 @@ std::vector<Plan> Optimizer::plan() const {
     const bool by_error = demand.budget ? plan.cost <= *demand.budget * (1 + 1e-6) : !plan.feasible;
     return std::pair(by_error != demand.budget.has_value(), by_error ? plan.error : plan.cost);
   };
-  const Channel& first = state_->frame.channels().front();
+
   std::vector<Plan> plans;
   for (const Branch& branch : state_->branches) {
     const Entrant& entrant = state_->entrants[branch.contestant];
-    std::optional<Plan> plan =
-        entrant.competes ? plan_branch(branch, demand, state_->gauge) : std::nullopt;
+    const bool has_plan = !plans.empty() && plans.back().approximator == entrant.name;
+    // Fits for noisy errors are too costly to plan more than the usual choices.
+    if (!entrant.competes || (has_plan && demand.is_noisy())) continue;
+    std::optional<Plan> plan = plan_branch(branch, demand, state_->task->gauge());
     if (!plan) continue;
     plan->approximator = entrant.name;
-    plan->output_information = std::max(
-        0.0, std::log2(first.span.width() * first.port.step / (2 * plan->error)));  // (2.2)
-    if (plans.empty() || plans.back().approximator != entrant.name) {
+    plan->output_information = state_->task->output_information(plan->error);
+    if (!has_plan) {
       plans.push_back(std::move(*plan));
     } else if (rank(*plan) < rank(plans.back())) {
       plans.back() = std::move(*plan);
@@ -163,7 +165,7 @@ std::vector<Plan> Optimizer::plan() const {
 }
 
 FitSummary Optimizer::fit(const FitOptions& options) const {
-  Race race(state_->entrants, state_->branches, state_->demand, state_->gauge);
+  Race race(state_->entrants, state_->branches, state_->demand, state_->task->gauge());
   const auto report = [&](std::string_view stage) {
     if (!options.progress) return;
     int builds = 0;
@@ -177,6 +179,7 @@ FitSummary Optimizer::fit(const FitOptions& options) const {
     report("verifying");
   } while (race.verify());
 
+  report("finishing");
   FitSummary summary;
   std::vector<const Search*> leaders;
   std::vector<Contestant> out;

@@ -22,7 +22,9 @@ std::optional<Plan> plan_branch(const Branch& branch, const Demand& demand, cons
     if (const Trial* best = search.best(); best != nullptr && !points.empty()) {
       const double growth = Footprint{branch.approximator->tables(points.front())}.table_bits() /
                             Footprint{branch.approximator->tables(best->point)}.table_bits();
-      if (best->work * growth * static_cast<double>(points.size()) > kMostWork) break;
+      if (best->work * growth * static_cast<double>(points.size()) > kMostWork &&
+          round > 3 * demand.is_noisy())
+        break;
     }
     std::vector<Trial> trials(points.size());
     parallel_for(points.size(),

@@ -9,6 +9,7 @@ namespace {
 
 constexpr double kCostTie = 1.03;
 constexpr double kAwake = -1;
+constexpr double kMostNoisyWork = 1.4e11;
 
 /// Runs plugin code. Its failure is a result, and only a fault in the user's input ends the run.
 template <class Work>
@@ -56,15 +57,36 @@ bool Race::is_outrun(const Search& search) const {
   return !demand_.admits(*search.best()) && rival(search) < kInfinity;
 }
 
+bool Race::may_go_on(Search& search) const {
+  const std::size_t entrant = search.branch().contestant;
+  if (!entrants_[entrant].reason.empty()) return false;
+  if (!demand_.is_noisy()) return true;
+  // Fits this costly cannot try every combination of choices: change one of the leader's at a time.
+  const Search* leading = leader(entrant);
+  if (leading == nullptr) {
+    return &search == &*std::ranges::find_if(searches_, [&](const Search& each) {
+      return each.branch().contestant == entrant && each.trials().empty();
+    });
+  }
+  if (spent_ > kMostNoisyWork && demand_.admits(*leading->best())) return false;
+  if (!search.trials().empty()) return spent_ <= 2 * kMostNoisyWork;
+  if (search.branch().space.choices_apart(leading->branch().space) > 1) return false;
+  // Other choices are compared at the size that the goal needs, once the leader has found it.
+  if (!demand_.admits(*leading->best()) && resting_[leading - searches_.data()] == kAwake)
+    return false;
+  search.start_like(*leading);
+  return true;
+}
+
 bool Race::advance() {
   std::vector<double> rivals;
   rivals.reserve(searches_.size());
-  for (const Search& search : searches_) rivals.push_back(rival(search));
+  for (Search& search : searches_) rivals.push_back(may_go_on(search) ? rival(search) : kAwake);
+  const std::vector<double> rested = resting_;
   std::vector<std::vector<Point>> points(searches_.size());
   std::vector<std::string> failures(searches_.size());
   parallel_for(searches_.size(), [&](std::size_t i) {
-    if (rivals[i] <= resting_[i] || !entrants_[searches_[i].branch().contestant].reason.empty())
-      return;
+    if (rivals[i] <= resting_[i]) return;
     failures[i] = failure_of([&] { points[i] = searches_[i].propose(rivals[i]); });
     resting_[i] = points[i].empty() ? rivals[i] : kAwake;
   });
@@ -85,6 +107,7 @@ bool Race::advance() {
     });
   });
   for (Job& job : jobs) {
+    spent_ += job.trial.work;
     if (failures[job.search].empty()) failures[job.search] = job.failure;
     if (job.failure.empty()) searches_[job.search].observe(std::move(job.trial));
   }
@@ -92,7 +115,7 @@ bool Race::advance() {
     std::string& reason = entrants_[searches_[i].branch().contestant].reason;
     if (reason.empty()) reason = failures[i];
   }
-  return !jobs.empty();
+  return !jobs.empty() || resting_ != rested;
 }
 
 bool Race::verify() {
@@ -104,7 +127,7 @@ bool Race::verify() {
     const auto candidate =
         trial.candidate ? trial.candidate
                         : std::make_shared<const Candidate>(search->branch().build(trial.point));
-    const Verdict verdict = gauge_->verify(candidate->proven.kernel, candidate->landmarks);
+    const Verdict verdict = gauge_->verify(candidate->proven.kernel, candidate->remarks);
     if (verdict.error > trial.error) append_rows(suspects_, verdict.worst);
     const auto index = static_cast<std::size_t>(search - searches_.data());
     searches_[index].correct_best(verdict);
@@ -133,9 +156,9 @@ int Race::builds(std::size_t entrant) const {
 
 const Search* Race::pick(std::span<const Search* const> searches) const {
   if (searches.empty()) return nullptr;
-  const Search* best = std::ranges::min(searches, [&](const Search* one, const Search* other) {
-    return demand_.prefers(*one->best(), *other->best());
-  });
+  std::vector<const Trial*> trials;
+  for (const Search* search : searches) trials.push_back(search->best());
+  const Search* best = searches[demand_.best_of(trials)];
   if (demand_.budget) return best;
   const double tied = best->best()->cost * kCostTie;
   for (const Search* search : searches) {

@@ -39,11 +39,13 @@ class Race {
 
  private:
   [[nodiscard]] double rival(const Search& search) const;
+  [[nodiscard]] bool may_go_on(Search& search) const;
 
   std::vector<Entrant> entrants_;
   std::vector<Search> searches_;
   std::vector<double> resting_;  // Per search: the rival against which it had nothing to try.
   Demand demand_;
+  double spent_ = 0;
   const Gauge* gauge_;
   Columns suspects_;  // Inputs that verification found worse than the search had.
 };

@@ -23,37 +23,7 @@ std::set<double> moves(const Dimension& dimension, double value, int reach) {
   return values;
 }
 
-/// The least whole number in a range for which `holds`, which stays true above it; else one past
-/// it.
-template <class Predicate>
-double first_that(Interval range, const Predicate& holds) {
-  double low = range.low;
-  double end = range.high + 1;
-  while (low < end) {
-    const double middle =
-        std::floor(end > 4 * low + 4 ? std::sqrt((low + 1) * end) : (low + end) / 2);
-    if (holds(middle)) {
-      end = middle;
-    } else {
-      low = middle + 1;
-    }
-  }
-  return low;
-}
-
 }  // namespace
-
-const Dimension* Rounding::pivot(const Point& point) const {
-  const Dimension* finest = nullptr;
-  const auto rank = [&](const Dimension& dimension) {
-    return std::pair(dimension.is_count(), dimension.of(point));
-  };
-  for (const Dimension& dimension : space_->dimensions) {
-    if (dimension.is_free() && (finest == nullptr || rank(dimension) > rank(*finest)))
-      finest = &dimension;
-  }
-  return finest;
-}
 
 Point Rounding::with_free_bits(Point point, const Dimension* pivot) const {
   const double cost = forecast_->cost(point);
@@ -92,7 +62,7 @@ std::optional<Proposal> Rounding::settle(Point point, const Dimension* pivot) co
 }
 
 std::vector<Proposal> Rounding::around(const Point& centre) const {
-  const Dimension* slack = pivot(centre);
+  const Dimension* slack = space_->pivot(centre);
   Point nearest = centre;
   for (double& value : nearest) value = std::round(value);
   // Each point differs from the nearest in `moves` dimensions at most.
@@ -121,7 +91,7 @@ std::vector<Proposal> Rounding::neighbours(const Point& point) const {
   const auto offer = [&](Point moved, const Dimension* slack) {
     if (auto proposal = settle(std::move(moved), slack)) proposals.push_back(std::move(*proposal));
   };
-  const Dimension* finest = pivot(point);
+  const Dimension* finest = space_->pivot(point);
   for (const Dimension& dimension : space_->dimensions) {
     if (!dimension.is_free()) continue;
     const double value = dimension.of(point);
@@ -135,6 +105,21 @@ std::vector<Proposal> Rounding::neighbours(const Point& point) const {
       for (const Dimension& slack : space_->dimensions) {
         if (&slack != finest && slack.is_free()) offer(moved, &slack);
       }
+    }
+  }
+  return proposals;
+}
+
+std::vector<Proposal> Rounding::strides(const Point& point) const {
+  std::vector<Proposal> proposals;
+  const Dimension* slack = space_->pivot(point);
+  for (const Dimension& dimension : space_->dimensions) {
+    if (&dimension == slack) continue;
+    const double value = dimension.of(point);
+    const double step = dimension.is_count() ? std::ceil(value / 5) : 1;
+    for (const double other : {value - step, value + step}) {
+      if (auto proposal = settle(dimension.with(point, other), slack))
+        proposals.push_back(std::move(*proposal));
     }
   }
   return proposals;

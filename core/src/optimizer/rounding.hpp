@@ -18,8 +18,6 @@ class Rounding {
   Rounding(const Space& space, const Forecast& forecast, double cost_cap, std::optional<double> aim)
       : space_(&space), forecast_(&forecast), cost_cap_(cost_cap), aim_(aim) {}
 
-  /// The dimension whose steps are finest at this point; null if all are pinned.
-  [[nodiscard]] const Dimension* pivot(const Point& point) const;
   /// The point with its pivot set; nothing if it is over the cap even so.
   [[nodiscard]] std::optional<Proposal> settle(Point point, const Dimension* pivot) const;
   /// The whole-numbered points around `centre`, each settled.
@@ -28,8 +26,10 @@ class Rounding {
   /// what only code rewards: a native width, a count that is a power of two.
   [[nodiscard]] std::vector<Proposal> neighbours(const Point& point) const;
 
-  /// Far more: each count moved in many ways, alone and with each other dimension. Rounding makes
-  /// some of these lucky, which no model foresees.
+  /// One long step along each dimension, each settled.
+  [[nodiscard]] std::vector<Proposal> strides(const Point& point) const;
+  /// Far more than the neighbours: each count moved in many ways, alone and with each other
+  /// dimension. Rounding makes some of these lucky, which no model foresees.
   [[nodiscard]] std::vector<Proposal> outskirts(const Point& point) const;
 
  private:

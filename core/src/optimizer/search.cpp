@@ -18,10 +18,12 @@ Search::Search(Branch branch, const Demand& demand) : branch_(std::move(branch))
   branch_.space = branch_.space.whole();
 }
 
-const Trial* Search::best() const {
-  const auto best = std::ranges::min_element(
-      trials_, [&](const Trial& one, const Trial& other) { return demand_.prefers(one, other); });
-  return best == trials_.end() || !best->failure.empty() ? nullptr : &*best;
+void Search::find_best() {
+  std::vector<const Trial*> sound;
+  for (const Trial& trial : trials_) {
+    if (trial.failure.empty()) sound.push_back(&trial);
+  }
+  if (!sound.empty()) best_ = sound[demand_.best_of(sound)] - trials_.data();
 }
 
 std::vector<Point> Search::probes() const {
@@ -77,13 +79,80 @@ void Search::choose(std::vector<Proposal> proposals, double aim, double doubt, s
   }
 }
 
+void Search::start_like(const Search& other) {
+  Space& space = branch_.space;
+  for (const Dimension& dimension : space.dimensions) {
+    if (other.branch_.space.parameters[dimension.members.front()].range.width() > 0)
+      space.start = dimension.with(space.start, dimension.of(other.best()->point));
+  }
+  expected_code_bytes_ = other.best()->packed_bytes;
+  expected_cost_ = other.best()->cost;
+}
+
+/// Noisy errors come from costly fits, and small probes say little about them: begin at full size.
+std::vector<Point> Search::first_points() const {
+  const Space& space = branch_.space;
+  const Dimension* pivot = space.pivot(space.start);
+  const std::optional<double> cap = demand_.budget ? demand_.budget : expected_cost_;
+  if (pivot == nullptr || !cap) return {space.start};
+  const auto is_over = [&](double value) {
+    return branch_.cost({branch_.approximator->tables(pivot->with(space.start, value)),
+                         expected_code_bytes_}) > *cap;
+  };
+  return {pivot->with(space.start, first_that(pivot->range, is_over) - 1)};
+}
+
+/// Steps large enough to show through the noise, from the best trial, for as long as it may win.
+std::vector<Point> Search::propose_coarsely(double rival) {
+  const Trial& anchor = *best();
+  const bool admitted = demand_.admits(anchor);
+  const double noise = demand_.standard_error(anchor.error);
+  const bool behind =
+      demand_.budget ? admitted && anchor.error > rival + noise
+                     : std::isfinite(rival) &&
+                           (admitted ? anchor.cost > rival : anchor.error > *demand_.limit + noise);
+  if (behind || fruitless_ >= 10) return {};
+  const Forecast forecast(branch_, trials_, anchor);
+  const Space space = demand_.budget ? branch_.space : trusted_space();
+  // A saving under a limit must be worth another fit. A budget keeps a little for the final code.
+  const double cap = demand_.budget ? *demand_.budget - (forecast.model_cost(anchor.point, 1.02) -
+                                                         forecast.model_cost(anchor.point))
+                                    : 0.93 * std::min(rival, admitted ? anchor.cost : kInfinity);
+  const Rounding rounding(space, forecast, cap, demand_.budget ? std::nullopt : demand_.limit);
+  std::vector<Point> chosen;
+  const auto offer = [&](const std::optional<Proposal>& proposal) {
+    if (!proposal || chosen.size() >= 2) return;
+    const bool is_new = std::ranges::none_of(asked_, [&](const Point& asked) {
+      return space.squared_distance(asked, proposal->point) < 0.003;
+    });
+    if ((is_new || !admitted) && asked_.insert(proposal->point).second)
+      chosen.push_back(proposal->point);
+  };
+  const Dimension* pivot = space.pivot(anchor.point);
+  offer(rounding.settle(anchor.point, pivot));
+  if (admitted || chosen.empty()) {
+    std::vector<Proposal> strides = rounding.strides(anchor.point);
+    std::ranges::stable_sort(strides, {}, &Proposal::error);
+    for (const Proposal& proposal : strides) offer(proposal);
+  }
+  if (chosen.empty() && !admitted &&
+      demand_.budget) {  // Nothing near fits: shrink all but the pivot.
+    Point smaller = anchor.point;
+    for (const Dimension& dimension : space.dimensions)
+      smaller = dimension.with(smaller, std::floor(dimension.of(smaller) * 0.7));
+    offer(rounding.settle(smaller, pivot).value_or(Proposal{smaller}));
+  }
+  return chosen;
+}
+
 std::vector<Point> Search::propose(double rival) {
   if (rounds_++ == 0) {
-    std::vector<Point> points = probes();
+    std::vector<Point> points = demand_.is_noisy() ? first_points() : probes();
     asked_.insert(points.begin(), points.end());
     return points;
   }
   const Trial* anchor = best();
+  if (anchor != nullptr && demand_.is_noisy()) return propose_coarsely(rival);
   if (anchor == nullptr || fruitless_ >= patience() || trials_.size() >= kMostTrials ||
       spent_ > kMostWork)
     return {};
@@ -150,22 +219,23 @@ std::vector<Point> Search::propose(double rival) {
 
 void Search::observe(Trial trial) {
   spent_ += trial.work;
-  const Trial* before = best();
-  const bool better = before == nullptr || demand_.prefers(trial, *before);
-  if (!better) {
-    trial.candidate.reset();
-    ++fruitless_;
-  } else {
-    // A slight gain is kept, but it earns no more patience than it is worth.
-    const auto figure = [&](const Trial& each) {
-      return demand_.budget.has_value() == demand_.admits(each) ? each.error : each.cost;
-    };
-    const bool slight = before != nullptr && demand_.admits(trial) == demand_.admits(*before) &&
-                        figure(trial) > 0.998 * figure(*before);
-    fruitless_ = slight ? fruitless_ + 1 : 0;
-    for (Trial& other : trials_) other.candidate.reset();
-  }
+  const std::optional<std::size_t> earlier = best_;
   trials_.push_back(std::move(trial));
+  find_best();
+  if (best_ == earlier) {
+    trials_.back().candidate.reset();
+    ++fruitless_;
+    return;
+  }
+  // A slight gain is kept, but it earns no more patience than it is worth.
+  const auto figure = [&](const Trial& each) {
+    return demand_.budget.has_value() == demand_.admits(each) ? each.error : each.cost;
+  };
+  const bool slight = earlier && !demand_.is_noisy() &&
+                      demand_.admits(*best()) == demand_.admits(trials_[*earlier]) &&
+                      figure(*best()) > 0.998 * figure(trials_[*earlier]);
+  fruitless_ = slight ? fruitless_ + 1 : 0;
+  if (earlier) trials_[*earlier].candidate.reset();
 }
 
 void Search::correct_best(const Verdict& verdict) {
@@ -178,6 +248,7 @@ void Search::correct_best(const Verdict& verdict) {
   for (Trial& other : trials_) {
     if (!other.accuracy) other.error *= ratio;
   }
+  find_best();
   if (!demand_.budget && ++corrections_ <= 8) fruitless_ = std::min(fruitless_, patience() / 2);
 }
 

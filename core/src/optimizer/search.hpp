@@ -16,7 +16,7 @@ class Search {
   [[nodiscard]] const Branch& branch() const { return branch_; }
   [[nodiscard]] std::span<const Trial> trials() const { return trials_; }
   /// Null while no trial has a kernel.
-  [[nodiscard]] const Trial* best() const;
+  [[nodiscard]] const Trial* best() const { return best_ ? &trials_[*best_] : nullptr; }
 
   /// The next points to build. `rival` is the objective that it must beat to matter. There are none
   /// once the choice stands still, or once it cannot beat the rival.
@@ -25,7 +25,13 @@ class Search {
   /// Replaces the best trial's error by the verified one.
   void correct_best(const Verdict& verdict);
 
+  /// Before its first round: begin with the counts and widths that did well under other choices.
+  void start_like(const Search& other);
+
  private:
+  void find_best();
+  [[nodiscard]] std::vector<Point> first_points() const;
+  [[nodiscard]] std::vector<Point> propose_coarsely(double rival);
   [[nodiscard]] std::vector<Point> probes() const;
   /// The space, with its counts no more than a few times the largest that were built.
   [[nodiscard]] Space trusted_space() const;
@@ -37,11 +43,14 @@ class Search {
   Branch branch_;
   Demand demand_;
   std::vector<Trial> trials_;
+  std::optional<std::size_t> best_;
   std::set<Point> asked_;
   int rounds_ = 0;
   int fruitless_ = 0;  // Builds since the last gain.
   int corrections_ = 0;
   double spent_ = 0;
+  double expected_code_bytes_ = 0;
+  std::optional<double> expected_cost_;
 };
 
 }  // namespace bitbudget

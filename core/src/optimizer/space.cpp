@@ -5,12 +5,24 @@
 #include <algorithm>
 #include <bitbudget/error.hpp>
 #include <cmath>
+#include <numeric>
 
 namespace bitbudget {
 namespace {
 
 std::string option_of(const Parameter& parameter) {
   return parameter.name.substr(0, parameter.name.find('.'));
+}
+
+void check_ranges(const std::vector<Parameter>& parameters) {
+  for (const Parameter& parameter : parameters) {
+    const double least =
+        parameter.role == Parameter::Role::count && parameter.range.width() > 0 ? 1 : 0;
+    if (!(least <= parameter.range.low && parameter.range.contains(parameter.start) &&
+          std::isfinite(parameter.range.high))) {
+      throw std::range_error(fmt::format("its parameter '{}' has no valid range", parameter.name));
+    }
+  }
 }
 
 void apply_pins(std::vector<Parameter>& parameters, const Settings& pins) {
@@ -42,7 +54,8 @@ std::vector<Dimension> dimensions_of(const std::vector<Parameter>& parameters, c
   std::vector<Dimension> dimensions;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     const Parameter& parameter = parameters[i];
-    if (parameter.role == Parameter::Role::choice) continue;
+    const bool is_unused = parameter.range.width() == 0 && !pins.has(option_of(parameter));
+    if (parameter.role == Parameter::Role::choice || is_unused) continue;
     const auto twin = std::ranges::find(dimensions, Parameter::Role::width, &Dimension::role);
     if (!equal_bits || parameter.role != Parameter::Role::width || twin == dimensions.end()) {
       dimensions.push_back({{i}, parameter.role, parameter.range});
@@ -66,9 +79,30 @@ Point Dimension::with(Point point, double value) const {
   return point;
 }
 
+const Dimension* Space::pivot(const Point& point) const {
+  const Dimension* finest = nullptr;
+  const auto rank = [&](const Dimension& dimension) {
+    return std::pair(dimension.is_count(), dimension.of(point));
+  };
+  for (const Dimension& dimension : dimensions) {
+    if (dimension.is_free() && (finest == nullptr || rank(dimension) > rank(*finest)))
+      finest = &dimension;
+  }
+  return finest;
+}
+
+int Space::choices_apart(const Space& other) const {
+  int count = 0;
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    if (parameters[i].role == Parameter::Role::choice && start[i] != other.start[i]) ++count;
+  }
+  return count;
+}
+
 double Space::squared_distance(const Point& from, const Point& to) const {
   double sum = 0;
   for (const Dimension& dimension : dimensions) {
+    if (!dimension.is_free()) continue;
     const double gap = dimension.is_count() ? std::log2(dimension.of(from) / dimension.of(to))
                                             : (dimension.of(from) - dimension.of(to)) / 2;
     sum += gap * gap;
@@ -98,36 +132,48 @@ Space Space::whole() const {
 
 std::vector<Space> spaces_of(const Approximator& approximator, const Settings& pins,
                              bool equal_bits) {
-  Space first{approximator.parameters()};
-  for (const Parameter& parameter : first.parameters) {
-    const double least = parameter.role == Parameter::Role::count ? 1 : 0;
-    if (!(least <= parameter.range.low && parameter.range.contains(parameter.start) &&
-          std::isfinite(parameter.range.high))) {
-      throw std::range_error(fmt::format("its parameter '{}' has no valid range", parameter.name));
-    }
+  const std::vector<Parameter> declared = approximator.parameters();
+  check_ranges(declared);
+  std::vector<Parameter> pinned = declared;
+  apply_pins(pinned, pins);
+  Columns words;
+  for (const Parameter& parameter : pinned) {
+    const bool is_open = parameter.role == Parameter::Role::choice && parameter.range.width() > 0;
+    words.emplace_back(is_open ? parameter.words.size() : 1);
+    std::iota(words.back().begin(), words.back().end(), is_open ? 0 : parameter.start);
   }
-  apply_pins(first.parameters, pins);
-  first.dimensions = dimensions_of(first.parameters, pins, equal_bits);
-  for (const Parameter& parameter : first.parameters) first.start.push_back(parameter.start);
-  for (const Dimension& dimension : first.dimensions) {
-    double start = 0;
-    for (const std::size_t member : dimension.members) start = std::max(start, first.start[member]);
-    first.start = dimension.with(first.start, start);
-  }
+  words = all_combinations(words);
 
-  std::vector<Space> spaces{first};
-  for (std::size_t i = 0; i < first.parameters.size(); ++i) {
-    const Parameter& parameter = first.parameters[i];
-    if (parameter.role != Parameter::Role::choice || parameter.range.width() == 0) continue;
-    std::vector<Space> branched;
-    for (Space space : spaces) {
-      for (std::size_t word = 0; word < parameter.words.size(); ++word) {
-        space.start[i] = static_cast<double>(word);
-        branched.push_back(space);
+  std::vector<Space> spaces;
+  for (std::size_t row = 0; row < std::max<std::size_t>(1, row_count(words)); ++row) {
+    Space space{declared};
+    for (const auto& column : words) space.start.push_back(column[row]);
+    if (!approximator.narrow(space.start, space.parameters)) continue;
+    check_ranges(space.parameters);
+    bool holds_pins = true;
+    for (std::size_t i = 0; i < pinned.size(); ++i) {
+      Parameter& parameter = space.parameters[i];
+      if (parameter.role == Parameter::Role::choice) continue;
+      if (pins.has(option_of(parameter)) && parameter.range.width() > 0) {
+        holds_pins = holds_pins && parameter.range.contains(pinned[i].start);
+        parameter = pinned[i];
       }
+      space.start[i] = parameter.start;
     }
-    spaces = std::move(branched);
+    if (!holds_pins) continue;
+    space.dimensions = dimensions_of(space.parameters, pins, equal_bits);
+    for (const Dimension& dimension : space.dimensions) {
+      double start = 0;
+      for (const std::size_t member : dimension.members)
+        start = std::max(start, space.start[member]);
+      space.start = dimension.with(space.start, start);
+    }
+    spaces.push_back(std::move(space));
   }
+  if (spaces.empty())
+    throw InputError(
+        pins.where() +
+        ": these pinned parameters do not go together, or not with this target; remove one");
   return spaces;
 }
 

@@ -3,9 +3,28 @@
 #include <bitbudget/approximator.hpp>
 #include <bitbudget/design.hpp>
 #include <bitbudget/settings.hpp>
+#include <cmath>
 #include <vector>
 
 namespace bitbudget {
+
+/// The least whole number in a range for which `holds`, which stays true above it; else one past
+/// it.
+template <class Predicate>
+double first_that(Interval range, const Predicate& holds) {
+  double low = range.low;
+  double end = range.high + 1;
+  while (low < end) {
+    const double middle =
+        std::floor(end > 4 * low + 4 ? std::sqrt((low + 1) * end) : (low + end) / 2);
+    if (holds(middle)) {
+      end = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  return low;
+}
 
 /// One number that the optimizer varies: a count, a width, or all widths under `equal_bits`.
 struct Dimension {
@@ -26,6 +45,10 @@ struct Space {
   std::vector<Dimension> dimensions;
   Point start;
 
+  /// The dimension whose steps are finest at this point; null if all are pinned.
+  [[nodiscard]] const Dimension* pivot(const Point& point) const;
+  /// In how many choices they differ.
+  [[nodiscard]] int choices_apart(const Space& other) const;
   /// A doubled count and two more bits are about equally far.
   [[nodiscard]] double squared_distance(const Point& from, const Point& to) const;
   [[nodiscard]] std::vector<Setting> settings(const Point& point) const;

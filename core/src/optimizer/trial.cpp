@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bitbudget/error.hpp>
 #include <bitbudget/footprint.hpp>
 #include <cmath>
@@ -45,6 +46,24 @@ bool Demand::prefers(const Trial& one, const Trial& other) const {
   return rank(one) < rank(other);
 }
 
+double Demand::standard_error(double error) const {
+  return is_noisy() ? std::sqrt(std::max(error * (1 - error), 1 / counted_rows) / counted_rows) : 0;
+}
+
+std::size_t Demand::best_of(std::span<const Trial* const> trials) const {
+  auto best = std::ranges::min_element(
+      trials, [&](const Trial* one, const Trial* other) { return prefers(*one, *other); });
+  if (is_noisy() && budget && admits(**best)) {
+    const double tied = (*best)->error + standard_error((*best)->error);
+    for (auto trial = trials.begin(); trial != trials.end(); ++trial) {
+      if (admits(**trial) && is_met(**trial) == is_met(**best) && (*trial)->error <= tied &&
+          (*trial)->log_loss < (*best)->log_loss)
+        best = trial;
+    }
+  }
+  return best - trials.begin();
+}
+
 double Branch::cost(const Footprint& footprint) const {
   const double cost = cost_model->cost(footprint);
   if (!(std::isfinite(cost) && cost >= 0)) {
@@ -54,8 +73,11 @@ double Branch::cost(const Footprint& footprint) const {
 }
 
 Candidate Branch::build(const Point& point) const {
-  Built built = frame->build(*approximator, point);
-  Candidate candidate{prove(std::move(built.kernel)), std::move(built.landmarks), built.work};
+  return complete(frame->build(*approximator, point));
+}
+
+Candidate Branch::complete(Built built) const {
+  Candidate candidate{prove(std::move(built.kernel)), std::move(built.remarks)};
   choose_packing(candidate.proven, *cost_model);
   return candidate;
 }
@@ -64,11 +86,12 @@ Trial Branch::attempt(const Point& point, const Gauge& gauge, const Columns& sus
   Trial trial{point};
   try {
     Candidate candidate = build(point);
-    const Reading reading = gauge.read(candidate.proven.kernel, candidate.landmarks, suspects);
+    const Reading reading = gauge.read(candidate.proven.kernel, candidate.remarks, suspects);
     trial.error = reading.error;
     trial.footprint = footprint(candidate.proven);
     trial.cost = cost(trial.footprint);
-    trial.work = reading.work + candidate.work;
+    trial.work = reading.work + candidate.remarks.work;
+    trial.log_loss = candidate.remarks.log_loss;
     for (const TableSize& table : trial.footprint.tables) trial.work += 100 * table.entries;
     trial.packed_bytes = other_bytes(candidate.proven, true);
     trial.native_bytes = other_bytes(candidate.proven, false);

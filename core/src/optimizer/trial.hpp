@@ -15,8 +15,7 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 struct Candidate {
   ProvenKernel proven;
-  Columns landmarks;
-  double work = 0;
+  Remarks remarks;
 };
 
 /// One point, built and measured.
@@ -24,6 +23,7 @@ struct Trial {
   Point point;
   double error = kInfinity;
   double cost = kInfinity;
+  double log_loss = 0;
   double work = 0;
   Footprint footprint;
   /// Footprint::other_bytes if all its tables were packed, and if none were.
@@ -32,6 +32,8 @@ struct Trial {
   std::string failure;                         ///< Why it has no kernel.
   std::shared_ptr<const Candidate> candidate;  ///< Dropped once it cannot win.
   std::optional<Accuracy> accuracy;            ///< Once it is verified.
+  std::vector<Setting> figures;
+  std::optional<ProvenKernel> transform;
 };
 
 /// The goal in the optimizer's terms.
@@ -39,6 +41,10 @@ struct Demand {
   std::optional<double> limit;
   std::optional<double> budget;  ///< In the cost model's unit. With one, the error is minimized.
 
+  double counted_rows = 0;  ///< If errors are shares of so many rows, and thus noisy.
+
+  [[nodiscard]] bool is_noisy() const { return counted_rows > 0; }
+  [[nodiscard]] double standard_error(double error) const;
   /// It keeps the bound under which the other figure is minimized.
   [[nodiscard]] bool admits(const Trial& trial) const;
   [[nodiscard]] bool is_met(const Trial& trial) const;
@@ -46,6 +52,8 @@ struct Demand {
   [[nodiscard]] double objective(const Trial& trial) const;
   /// Of two that it does not admit, the nearer is the better.
   [[nodiscard]] bool prefers(const Trial& one, const Trial& other) const;
+  /// The position of the best. Errors within one standard error tie, and the log-loss decides.
+  [[nodiscard]] std::size_t best_of(std::span<const Trial* const> trials) const;
 };
 
 /// One approximator with its choices made, and the models that predict it.
@@ -59,6 +67,7 @@ struct Branch {
   const ErrorModel* calibrated = nullptr;  ///< For what `error_model` cannot predict.
 
   [[nodiscard]] Candidate build(const Point& point) const;
+  [[nodiscard]] Candidate complete(Built built) const;
   /// A point that yields no sound kernel gives a trial with a failure.
   [[nodiscard]] Trial attempt(const Point& point, const Gauge& gauge,
                               const Columns& suspects) const;

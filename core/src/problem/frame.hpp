@@ -1,48 +1,28 @@
 #pragma once
 
 #include <bitbudget/approximator.hpp>
-#include <bitbudget/memo.hpp>
 #include <bitbudget/problem.hpp>
-
-#include "problem/survey.hpp"
 
 namespace bitbudget {
 
-/// A complete kernel, and what its approximator says about it.
-struct Built {
-  Kernel kernel;
+/// What an approximator says about a kernel that it built.
+struct Remarks {
   /// Per input, raw values worth a look: both sides of each cell's edge, and its middle.
   Columns landmarks;
   double work = 0;
+  double log_loss = 0;
 };
 
-/// Stands between the ports and an approximator: it shows the target in plain codes, and wraps what
-/// the approximator builds in conversions, clamps and rounding.
-class Frame final : public Problem {
+struct Built {
+  Kernel kernel;
+  Remarks remarks;
+};
+
+/// Stands between the ports and an approximator: it shows the target as a Problem, and wraps what
+/// the approximator builds into a complete kernel.
+class Frame : public Problem {
  public:
-  Frame(const Specification& specification, const Survey& survey, std::uint64_t seed);
-
-  [[nodiscard]] const Target& target() const override { return specification_->target(); }
-  [[nodiscard]] const std::vector<Axis>& axes() const override { return axes_; }
-  [[nodiscard]] const std::vector<Channel>& channels() const override { return channels_; }
-  [[nodiscard]] std::uint64_t seed() const override { return seed_; }
-  [[nodiscard]] const Sample& sample(std::size_t rows) const override;
-  [[nodiscard]] Sample at(Columns codes) const override;
-
-  [[nodiscard]] Built build(const Approximator& approximator, const Point& point) const;
-
- private:
-  [[nodiscard]] double raw(std::size_t axis, double code) const;
-  [[nodiscard]] std::vector<double> landmarks(std::size_t axis,
-                                              std::span<const std::int64_t> edges) const;
-
-  const Specification* specification_;
-  const Survey* survey_;
-  std::uint64_t seed_;
-  std::vector<KernelInput> ports_;
-  std::vector<Axis> axes_;
-  std::vector<Channel> channels_;
-  Memo<const Rows*, Sample> samples_;
+  [[nodiscard]] virtual Built build(const Approximator& approximator, const Point& point) const = 0;
 };
 
 }  // namespace bitbudget

@@ -7,7 +7,9 @@
 #include <bitbudget/parallel.hpp>
 #include <numeric>
 
+#include "measure/function_gauge.hpp"
 #include "optimizer/race.hpp"
+#include "problem/function_frame.hpp"
 #include "support/fitting.hpp"
 
 namespace bitbudget::testing {
@@ -77,8 +79,8 @@ class Census {
   std::unique_ptr<Target> target_;
   Specification specification_;
   Survey survey_{specification_};
-  Frame frame_{specification_, survey_, 0};
-  Gauge gauge_{specification_, survey_};
+  FunctionFrame frame_{specification_, survey_, 0};
+  FunctionGauge gauge_{specification_, survey_};
   std::unique_ptr<CostModel> cost_model_;
   std::unique_ptr<ErrorModel> error_model_ = registry().error_model("calibrated", "").make();
   std::unique_ptr<Approximator> approximator_;

@@ -1,4 +1,4 @@
-#include "measure/gauge.hpp"
+#include "measure/function_gauge.hpp"
 
 #include <algorithm>
 #include <bitbudget/interpreter.hpp>
@@ -107,12 +107,14 @@ class Record {
 
 }  // namespace
 
-bool Gauge::can_try_every_code(const Kernel& kernel) const {
+bool FunctionGauge::can_try_every_code(const Kernel& kernel) const {
   const double codes = specification_->code_count();
   return codes <= kAlwaysEveryCode || codes * operation_count(kernel) <= kVerificationWork;
 }
 
-Reading Gauge::read(const Kernel& kernel, const Columns& landmarks, const Columns& suspects) const {
+Reading FunctionGauge::read(const Kernel& kernel, const Remarks& remarks,
+                            const Columns& suspects) const {
+  const Columns& landmarks = remarks.landmarks;
   constexpr double kQuickWork = 0x1p22;
   const double operations = operation_count(kernel);
   std::size_t entries = 0;
@@ -136,7 +138,8 @@ Reading Gauge::read(const Kernel& kernel, const Columns& landmarks, const Column
           work + static_cast<double>(row_count(points)) * (operations + 100)};
 }
 
-Verdict Gauge::verify(const Kernel& kernel, const Columns& landmarks) const {
+Verdict FunctionGauge::verify(const Kernel& kernel, const Remarks& remarks) const {
+  const Columns& landmarks = remarks.landmarks;
   Record record(*specification_, kernel);
   if (can_try_every_code(kernel)) {
     constexpr std::size_t kBatch = std::size_t{1} << 18;

@@ -1,4 +1,4 @@
-#include "problem/frame.hpp"
+#include "problem/function_frame.hpp"
 
 #include <fmt/core.h>
 
@@ -102,7 +102,8 @@ void leave(const Channel& channel, const Fixed& result, Builder& builder) {
 
 }  // namespace
 
-Frame::Frame(const Specification& specification, const Survey& survey, std::uint64_t seed)
+FunctionFrame::FunctionFrame(const Specification& specification, const Survey& survey,
+                             std::uint64_t seed)
     : specification_(&specification), survey_(&survey), seed_(seed) {
   const int code_bits = float_code_bits(specification, survey.dense());
   for (std::size_t port = 0; port < specification.inputs().size(); ++port) {
@@ -116,13 +117,13 @@ Frame::Frame(const Specification& specification, const Survey& survey, std::uint
   }
 }
 
-double Frame::raw(std::size_t axis, double code) const {
+double FunctionFrame::raw(std::size_t axis, double code) const {
   const KernelInput& port = ports_[axis];
   return port.type.is_integer() ? port.range.low + code
                                 : axes_[axis].origin + axes_[axis].step * code;
 }
 
-const Sample& Frame::sample(std::size_t rows) const {
+const Sample& FunctionFrame::sample(std::size_t rows) const {
   const Rows& source = survey_->rows(rows);
   return samples_.get(&source, [&] {
     Sample sample{source.inputs, source.wanted, source.allowance};
@@ -140,7 +141,7 @@ const Sample& Frame::sample(std::size_t rows) const {
   });
 }
 
-Sample Frame::at(Columns codes) const {
+Sample FunctionFrame::at(Columns codes) const {
   Columns inputs = codes;
   for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
     const Interval domain = specification_->domain()[axis];
@@ -151,7 +152,8 @@ Sample Frame::at(Columns codes) const {
   return {std::move(codes), std::move(rows.wanted), std::move(rows.allowance)};
 }
 
-std::vector<double> Frame::landmarks(std::size_t axis, std::span<const std::int64_t> edges) const {
+std::vector<double> FunctionFrame::landmarks(std::size_t axis,
+                                             std::span<const std::int64_t> edges) const {
   const KernelInput& port = ports_[axis];
   const double largest = std::max({-port.range.low, port.range.high, port.range.width()});
   // Far enough from an edge that the port's own rounding cannot carry a value across.
@@ -169,7 +171,7 @@ std::vector<double> Frame::landmarks(std::size_t axis, std::span<const std::int6
   return marks;
 }
 
-Built Frame::build(const Approximator& approximator, const Point& point) const {
+Built FunctionFrame::build(const Approximator& approximator, const Point& point) const {
   Builder builder;
   std::vector<Value> codes;
   for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
@@ -188,9 +190,9 @@ Built Frame::build(const Approximator& approximator, const Point& point) const {
   for (std::size_t port = 0; port < channels_.size(); ++port) {
     leave(channels_[port], approximation.outputs[port], builder);
   }
-  Built built{std::move(builder).finish(), {}, approximation.work};
+  Built built{std::move(builder).finish(), {{}, approximation.work}};
   for (std::size_t axis = 0; axis < approximation.edges.size(); ++axis) {
-    built.landmarks.push_back(landmarks(axis, approximation.edges[axis]));
+    built.remarks.landmarks.push_back(landmarks(axis, approximation.edges[axis]));
   }
   return built;
 }
