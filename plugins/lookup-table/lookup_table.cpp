@@ -96,6 +96,7 @@ class LookupTable final : public Approximator {
     }
     const std::vector<Nodes> nodes = sample_nodes(grids, linear);
     std::vector<FixedFormat> formats;
+    formats.reserve(nodes.size());
     for (const Nodes& each : nodes) {
       formats.push_back(FixedFormat::holding(each.values, static_cast<int>(point[kBits])));
     }

@@ -157,6 +157,7 @@ int Race::builds(std::size_t entrant) const {
 const Search* Race::pick(std::span<const Search* const> searches) const {
   if (searches.empty()) return nullptr;
   std::vector<const Trial*> trials;
+  trials.reserve(searches.size());
   for (const Search* search : searches) trials.push_back(search->best());
   const Search* best = searches[demand_.best_of(trials)];
   if (demand_.budget) return best;

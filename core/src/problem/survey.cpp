@@ -70,8 +70,11 @@ Rows merged_curve(Rows curve, const Rows& more) {
   const auto middle = order.begin() + static_cast<std::ptrdiff_t>(curve.size());
   curve.append(more);
   const auto x = [&](std::size_t row) { return curve.inputs[0][row]; };
-  std::ranges::inplace_merge(order, middle, {}, x);
-  order.erase(std::ranges::unique(order, {}, x).begin(), order.end());
+  std::inplace_merge(order.begin(), middle, order.end(),
+                     [&](std::size_t a, std::size_t b) { return x(a) < x(b); });
+  order.erase(std::unique(order.begin(), order.end(),
+                          [&](std::size_t a, std::size_t b) { return x(a) == x(b); }),
+              order.end());
   return curve.pick(order);
 }
 
