@@ -13,6 +13,7 @@ enum class Op : std::uint8_t {
   input,        ///< The code of input number `immediate`; see KernelInput.
   read,         ///< Entry a of table number `immediate`.
   read_bits,    ///< b (0 to 24) entries from entry a of a 1-bit unsigned table, lowest first.
+  feature,      ///< Entry a of the features, if a float times 2^b; see Builder::feature.
   add,          ///< a + b
   subtract,     ///< a - b
   multiply,     ///< a * b, widened to 64 bits where the ranges need it.
@@ -72,6 +73,7 @@ struct KernelInput : Port {
 
 /// An integer output is the value as it is, which stays within the port's type.
 /// A float is the value converted to its type, times 2^-fraction_bits.
+/// If `value` is a scratch array, the output is an array of integers: what that holds in the end.
 struct KernelOutput : Port {
   std::int32_t value = -1;
   int fraction_bits = 0;
@@ -86,7 +88,7 @@ struct Feature {
 
 /// The one argument of a classifier.
 struct FeatureArray {
-  PortType type;
+  PortType type;  ///< An integer type or `f32`.
   std::vector<Feature> entries;
   bool operator==(const FeatureArray&) const = default;
 };
@@ -101,11 +103,16 @@ struct Kernel {
   /// In place of `inputs`, for a classifier. Its first output is a position in `labels`.
   FeatureArray features;
   std::vector<std::string> labels;
+
+  [[nodiscard]] bool is_classifier() const { return !features.entries.empty(); }
   bool operator==(const Kernel&) const = default;
 };
 
 /// How many of `a`, `b` and `c` the operation uses.
 int operand_count(Op op);
+
+/// The entries of an output that is an array; 0 for a single value.
+std::int64_t array_size(const Kernel& kernel, const KernelOutput& output);
 
 /// The least width that holds every value: two's complement if any is negative, else unsigned.
 int bits_needed(CodeRange values);

@@ -38,6 +38,8 @@ class TableReader {
   [[nodiscard]] std::size_t line() const;
   /// Without quotes and outer spaces, and possibly empty. Valid until `next`.
   [[nodiscard]] std::string_view text(std::size_t column) const;
+  /// Whether the cell is spelt like a number.
+  [[nodiscard]] bool is_number(std::size_t column) const;
   /// Finite.
   [[nodiscard]] double number(std::size_t column) const;
   /// As `number`, but `nan` and `inf` pass.

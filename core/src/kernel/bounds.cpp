@@ -149,6 +149,11 @@ Doubts doubts_of(const Kernel& kernel, const Instruction& instruction, CodeRange
                           : within(b, {0, max_field_bits}) && within(a, {0, size - b.high});
     return wide | unless(safe, doubt::bad_index);
   }
+  if (instruction.op == Op::feature) {
+    return wide |
+           unless(within(a, {0, std::ssize(kernel.features.entries) - 1}), doubt::bad_index) |
+           unless(within(b, {-max_feature_exponent, max_feature_exponent}), doubt::bad_exponent);
+  }
   if (instruction.op == Op::load || instruction.op == Op::store) {
     const std::int64_t size = kernel.program[instruction.a].immediate;
     return wide | unless(within(b, {0, size - 1}), doubt::bad_index);
@@ -164,6 +169,7 @@ Doubts output_doubts(const KernelOutput& output, CodeRange value) {
 std::string_view describe_fault(Doubts doubts) {
   if ((doubts & doubt::bad_index) != 0) return "an index out of bounds";
   if ((doubts & doubt::bad_shift) != 0) return "a shift outside 0 to 62";
+  if ((doubts & doubt::bad_exponent) != 0) return "an exponent outside -100 to 100";
   if ((doubts & doubt::bad_divisor) != 0) return "a divisor that is not positive";
   if ((doubts & doubt::overflow) != 0) return "a value beyond 64 bits";
   return "an output outside its type";

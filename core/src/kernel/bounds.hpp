@@ -39,7 +39,9 @@ inline constexpr Doubts bad_index = 2;
 inline constexpr Doubts bad_shift = 4;
 inline constexpr Doubts bad_divisor = 8;
 inline constexpr Doubts outside_port = 16;
-inline constexpr Doubts fault = overflow | bad_index | bad_shift | bad_divisor | outside_port;
+inline constexpr Doubts bad_exponent = 256;
+inline constexpr Doubts fault =
+    overflow | bad_index | bad_shift | bad_divisor | outside_port | bad_exponent;
 inline constexpr Doubts beyond_32_bits = 32;
 inline constexpr Doubts differs_from_a = 64;  ///< Of `min`, `max` and `abs`, as the next.
 inline constexpr Doubts differs_from_b = 128;

@@ -199,6 +199,23 @@ void Builder::output(KernelOutput port, Value value) {
   state_->kernel.outputs.push_back(std::move(port));
 }
 
+void Builder::classify(FeatureArray features, std::vector<std::string> labels) {
+  state_->kernel.features = std::move(features);
+  state_->kernel.labels = std::move(labels);
+}
+
+Value Builder::feature(Value index, Value exponent) {
+  if (!state_->kernel.is_classifier()) throw KernelError("only a classifier has features");
+  if (state_->kernel.features.type.is_integer()) exponent = 0;
+  return reuse({Op::feature, id_of(index), id_of(exponent)});
+}
+
+void Builder::output(KernelOutput port, const Scratch& values) {
+  if (values.builder_ != this) throw KernelError("an array belongs to another builder");
+  port.value = values.id_;
+  state_->kernel.outputs.push_back(std::move(port));
+}
+
 Kernel Builder::finish() && {
   prune(state_->kernel);
   validate(state_->kernel);

@@ -1,3 +1,4 @@
+#include <bit>
 #include <bitbudget/error.hpp>
 #include <bitbudget/interpreter.hpp>
 #include <cmath>
@@ -40,6 +41,13 @@ void encode(const KernelInput& input, const double* raw, std::int64_t* codes, in
   }
 }
 
+void encode_feature(PortType type, const double* raw, std::int64_t* codes, int count) {
+  if (type.is_integer()) return encode({{.type = type}}, raw, codes, count);
+  for (int i = 0; i < count; ++i) {
+    codes[i] = std::bit_cast<std::int64_t>(static_cast<double>(static_cast<float>(raw[i])));
+  }
+}
+
 template <class Float>
 void decode_as(Lanes value, int fraction_bits, double* raw, int count) {
   const Float unit = std::ldexp(Float{1}, -fraction_bits);
@@ -56,22 +64,33 @@ void decode(const KernelOutput& output, const Lanes& value, double* raw, int cou
 
 Columns run(const Kernel& kernel, const Columns& inputs) {
   const std::size_t rows = row_count(inputs);
-  if (inputs.size() != kernel.inputs.size() ||
+  if (inputs.size() != kernel.inputs.size() + kernel.features.entries.size() ||
       std::ranges::any_of(inputs, [rows](const auto& column) { return column.size() != rows; })) {
     throw KernelError("a kernel runs on one equally long column per input");
   }
-  Columns outputs(kernel.outputs.size());
-  for (std::vector<double>& column : outputs) column.resize(rows);
+  Columns outputs;
+  for (const KernelOutput& output : kernel.outputs) {
+    outputs.insert(outputs.end(), std::max<std::int64_t>(1, array_size(kernel, output)),
+                   std::vector<double>(rows));
+  }
   Machine machine(kernel);
   for (std::size_t first = 0; first < rows; first += Machine::batch) {
     const auto lanes = static_cast<int>(std::min<std::size_t>(Machine::batch, rows - first));
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      encode(kernel.inputs[i], &inputs[i][first], machine.codes(i), lanes);
+      if (kernel.is_classifier()) {
+        encode_feature(kernel.features.type, &inputs[i][first], machine.codes(i), lanes);
+      } else {
+        encode(kernel.inputs[i], &inputs[i][first], machine.codes(i), lanes);
+      }
     }
     machine.run(lanes);
-    for (std::size_t i = 0; i < outputs.size(); ++i) {
-      const KernelOutput& output = kernel.outputs[i];
-      decode(output, machine.value(output.value), &outputs[i][first], lanes);
+    auto column = outputs.begin();
+    for (const KernelOutput& output : kernel.outputs) {
+      const std::int64_t entries = array_size(kernel, output);
+      if (entries == 0) decode(output, machine.value(output.value), &(*column++)[first], lanes);
+      for (std::int64_t i = 0; i < entries; ++i) {
+        decode(output, machine.entry(output.value, i), &(*column++)[first], lanes);
+      }
     }
   }
   return outputs;

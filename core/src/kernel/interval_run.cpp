@@ -62,14 +62,22 @@ Findings IntervalRun::over(const Box& box) {
   Loop none;
   run_block(0, static_cast<std::int32_t>(now_.size()), none);
   for (const KernelOutput& output : kernel_.outputs) {
-    findings_.doubts[output.value] |= output_doubts(output, now_[output.value]);
+    findings_.doubts[output.value] |= output_doubts(output, result(output.value));
   }
   return std::move(findings_);
 }
 
+CodeRange IntervalRun::result(std::int32_t id) const {
+  if (kernel_.program[id].op != Op::scratch) return now_[id];
+  const Array& array = arrays_[array_of_[id]];
+  CodeRange range = array.anywhere;
+  for (const CodeRange& cell : array.cells) range = join(range, cell);
+  return range;
+}
+
 void IntervalRun::charge(std::int64_t steps) {
   work_ += steps;
-  if (work_ > 16 * limits::operations) throw KernelError("the kernel is too large to prove");
+  if (work_ > 4 * limits::operations) throw KernelError("the kernel is too large to prove");
 }
 
 bool IntervalRun::run_block(std::int32_t begin, std::int32_t end, Loop& loop) {
@@ -233,6 +241,8 @@ CodeRange IntervalRun::evaluate(std::int32_t id) {
       return {instruction.immediate, instruction.immediate};
     case Op::input:
       return box_[instruction.immediate];
+    case Op::feature:
+      return possible_codes(kernel_.features);
     case Op::read:
     case Op::read_bits:
       return read(instruction);

@@ -64,6 +64,8 @@ class IntervalRun {
   void charge(std::int64_t steps);
 
   [[nodiscard]] CodeRange operand(std::int32_t id) const { return id < 0 ? CodeRange{} : now_[id]; }
+  /// Of a value, or of all that an array holds now.
+  [[nodiscard]] CodeRange result(std::int32_t id) const;
   [[nodiscard]] Outcome assume(std::int32_t condition, bool holds) const;
   [[nodiscard]] CodeRange given(const Outcome& outcome, std::int32_t id, int depth) const;
   [[nodiscard]] CodeRange remainder(const Instruction& difference) const;

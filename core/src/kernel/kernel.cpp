@@ -32,6 +32,11 @@ int operand_count(Op op) {
   }
 }
 
+std::int64_t array_size(const Kernel& kernel, const KernelOutput& output) {
+  const Instruction& source = kernel.program[output.value];
+  return source.op == Op::scratch ? source.immediate : 0;
+}
+
 int bits_needed(CodeRange values) {
   const auto magnitude = [](std::int64_t value) {
     return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(value < 0 ? ~value : value)));
@@ -89,6 +94,11 @@ std::vector<std::int32_t> loop_ends(const Kernel& kernel) {
 CodeRange possible_codes(const KernelInput& input) {
   if (input.type.is_integer()) return input.type.holder().codes();
   return {0, (std::int64_t{1} << input.code_bits) - 1};
+}
+
+CodeRange possible_codes(const FeatureArray& features) {
+  if (features.type.is_integer()) return features.type.holder().codes();
+  return {-max_feature_code, max_feature_code};
 }
 
 }  // namespace bitbudget

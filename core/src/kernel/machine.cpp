@@ -1,5 +1,7 @@
 #include "kernel/machine.hpp"
 
+#include <bit>
+#include <cmath>
 #include <utility>
 
 #include "kernel/limits.hpp"
@@ -137,6 +139,11 @@ std::vector<std::size_t> allot_rows(const Kernel& kernel, const std::vector<std:
   return allotted;
 }
 
+double feature_scale(std::int64_t exponent) {
+  return std::ldexp(
+      1.0, static_cast<int>(std::clamp(exponent, -max_feature_exponent, max_feature_exponent)));
+}
+
 void share(Lanes& lanes, std::int64_t value) {
   lanes.shared = value;
   lanes.is_shared = true;
@@ -146,11 +153,12 @@ void share(Lanes& lanes, std::int64_t value) {
 
 Machine::Machine(const Kernel& kernel, Observer observer)
     : kernel_(kernel),
+      arguments_(kernel.inputs.size() + kernel.features.entries.size()),
       observer_(std::move(observer)),
       loop_ends_(loop_ends(kernel)),
       bit_fields_(bit_fields(kernel)),
       values_(kernel.program.size()) {
-  std::size_t rows = kernel.inputs.size() + spare_rows + limits::nesting;
+  std::size_t rows = arguments_ + spare_rows + limits::nesting;
   const std::vector<std::size_t> allotted = allot_rows(kernel, last_uses(kernel, loop_ends_), rows);
   memory_ = std::make_unique_for_overwrite<std::int64_t[]>(rows * batch);
   for (std::size_t id = 0; id < values_.size(); ++id) values_[id].row = row(allotted[id]);
@@ -169,7 +177,7 @@ CodeRange Machine::extent(std::int32_t id) const {
 
 std::int64_t* Machine::spread(const Lanes& value, int spare) {
   if (!value.is_shared) return value.row;
-  std::int64_t* target = row(kernel_.inputs.size() + spare);
+  std::int64_t* target = row(arguments_ + spare);
   std::fill_n(target, lanes_, value.shared);
   return target;
 }
@@ -202,7 +210,7 @@ void Machine::run_loop(std::int32_t id, int depth) {
 
 bool Machine::keep_lanes(const Lanes& leaving, int depth) {
   if (leaving.is_shared) return leaving.shared == 0;
-  std::int64_t* mask = row(kernel_.inputs.size() + spare_rows + depth - 1);
+  std::int64_t* mask = row(arguments_ + spare_rows + depth - 1);
   const std::int64_t* before = active_ != nullptr ? active_ : spread({.shared = -1}, 0);
   const std::int64_t staying = narrow_mask(mask, before, leaving.row, lanes_);
   if (staying < lanes_) active_ = mask;
@@ -221,6 +229,8 @@ void Machine::step(std::int32_t id) {
     case Op::read:
     case Op::read_bits:
       return read(instruction, result);
+    case Op::feature:
+      return feature(instruction, result);
     case Op::variable:
     case Op::get:
       return assign(result, values_[instruction.a]);
@@ -279,6 +289,27 @@ void Machine::read(const Instruction& instruction, Lanes& result) {
   result.is_shared = false;
 }
 
+void Machine::feature(const Instruction& instruction, Lanes& result) {
+  const Lanes index = values_[instruction.a];
+  const auto count = static_cast<std::int64_t>(arguments_);
+  if (index.is_shared) {
+    assign(result, {row(confined(index.shared, count)), 0, false});
+  } else {
+    result.is_shared = false;
+    for (int i = 0; i < lanes_; ++i) result.row[i] = row(confined(index.row[i], count))[i];
+  }
+  if (kernel_.features.type.is_integer()) return;
+  constexpr auto end = static_cast<double>(max_feature_code);
+  const Lanes exponent = values_[instruction.b];
+  const double shared_scale = feature_scale(exponent.shared);
+  for (int i = 0; i < lanes_; ++i) {
+    const double scale = exponent.is_shared ? shared_scale : feature_scale(exponent.row[i]);
+    const double scaled = std::bit_cast<double>(result.row[i]) * scale;
+    // In this order of arguments, NaN gives the low end.
+    result.row[i] = static_cast<std::int64_t>(std::min(end, std::max(-end, scaled)));
+  }
+}
+
 void Machine::assign(Lanes& target, const Lanes& source) {
   if (source.is_shared) return share(target, source.shared);
   target.is_shared = false;
@@ -289,9 +320,7 @@ void Machine::load(const Instruction& instruction, Lanes& result) {
   std::int64_t* const cells = values_[instruction.a].row;
   const std::int64_t size = kernel_.program[instruction.a].immediate;
   const Lanes index = values_[instruction.b];
-  if (index.is_shared) {
-    return assign(result, {cells + confined(index.shared, size) * batch, 0, false});
-  }
+  if (index.is_shared) return assign(result, entry(instruction.a, confined(index.shared, size)));
   result.is_shared = false;
   for (int i = 0; i < lanes_; ++i) result.row[i] = cells[confined(index.row[i], size) * batch + i];
 }

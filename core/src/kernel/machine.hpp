@@ -27,13 +27,18 @@ class Machine {
 
   explicit Machine(const Kernel& kernel, Observer observer = {});
 
-  /// Where the caller puts one input's codes before `run`.
+  /// Where the caller puts one input's or feature's codes before `run`. The code of a float feature
+  /// is the bit pattern of a double.
   [[nodiscard]] std::int64_t* codes(std::size_t input) { return row(input); }
   void run(int lanes);
 
   [[nodiscard]] int lanes() const { return lanes_; }
   /// Valid for outputs after `run`, and for an observed instruction and its operands.
   [[nodiscard]] const Lanes& value(std::int32_t id) const { return values_[id]; }
+  /// One entry of a scratch array.
+  [[nodiscard]] Lanes entry(std::int32_t id, std::int64_t index) const {
+    return {values_[id].row + index * batch, 0, false};
+  }
   /// Whether the lane is still inside the current loop.
   [[nodiscard]] bool is_active(int lane) const { return active_ == nullptr || active_[lane] != 0; }
   /// The least and greatest of the active lanes.
@@ -50,11 +55,13 @@ class Machine {
   void step(std::int32_t id);
   void calculate(const Instruction& instruction, Lanes& result);
   void read(const Instruction& instruction, Lanes& result);
+  void feature(const Instruction& instruction, Lanes& result);
   void assign(Lanes& target, const Lanes& source);
   void load(const Instruction& instruction, Lanes& result);
   void store(const Instruction& instruction);
 
   const Kernel& kernel_;
+  std::size_t arguments_;  // Inputs or features.
   Observer observer_;
   std::vector<std::int32_t> loop_ends_;
   std::vector<BitField> bit_fields_;

@@ -164,6 +164,13 @@ class Search {
   std::deque<std::pair<Box, Findings>> open_;
 };
 
+/// Features are too many to split, so plain intervals must do.
+Findings bound_classifier(const Kernel& kernel) {
+  Findings findings = IntervalRun(kernel).over({});
+  throw_on_fault(findings, "may give");
+  return findings;
+}
+
 /// Lets the users of each idle `min`, `max` and `abs` use its operand instead.
 void bypass_idle_clamps(Kernel& kernel, const std::vector<Doubts>& doubts) {
   std::vector<std::int32_t> source(kernel.program.size());
@@ -187,7 +194,8 @@ void bypass_idle_clamps(Kernel& kernel, const std::vector<Doubts>& doubts) {
 
 ProvenKernel prove(Kernel kernel) {
   validate(kernel);
-  const Findings findings = Search(kernel).run();
+  const Findings findings =
+      kernel.is_classifier() ? bound_classifier(kernel) : Search(kernel).run();
   bypass_idle_clamps(kernel, findings.doubts);
   std::vector<CodeRange> ranges;
   for (const std::int32_t origin : prune(kernel)) {

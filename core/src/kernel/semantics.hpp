@@ -10,6 +10,8 @@ namespace bitbudget {
 
 inline constexpr std::int64_t max_shift = 62;
 inline constexpr std::int64_t max_field_bits = 24;
+inline constexpr std::int64_t max_feature_exponent = 100;
+inline constexpr std::int64_t max_feature_code = 1 << 30;
 
 /// Its value follows from its operands' values alone.
 constexpr bool is_arithmetic(Op op) { return op >= Op::add && op <= Op::select; }
@@ -99,6 +101,9 @@ std::vector<std::int32_t> loop_ends(const Kernel& kernel);
 
 /// Every code that the program can receive from this input.
 CodeRange possible_codes(const KernelInput& input);
+
+/// Every value that a `feature` operation can give.
+CodeRange possible_codes(const FeatureArray& features);
 
 /// Drops the instructions and tables that no output needs. Returns the former position of each
 /// instruction that stays.

@@ -55,6 +55,21 @@ void check_output(const KernelOutput& output) {
   }
 }
 
+void check_classifier(const Kernel& kernel) {
+  const PortType type = kernel.features.type;
+  check_count(std::ssize(kernel.features.entries), limits::features, "features");
+  check_count(std::ssize(kernel.labels), limits::labels, "labels");
+  if (!kernel.inputs.empty()) throw KernelError("a classifier has features in place of inputs");
+  check_port({"features", type});
+  if (type.bits > 32) throw KernelError("features are integers or f32");
+  for (const Feature& feature : kernel.features.entries) {
+    if (type.is_integer() && std::ssize(feature.categories) > type.codes().high + 1) {
+      throw KernelError(
+          fmt::format("feature '{}' has more categories than its type has codes", feature.name));
+    }
+  }
+}
+
 void check_tables(const std::vector<Table>& tables) {
   check_count(std::ssize(tables), limits::tables, "tables");
   std::set<std::string_view> names;
@@ -94,7 +109,12 @@ class ProgramCheck {
     }
     if (!loops_.empty()) throw KernelError("a loop has no end");
     for (const KernelOutput& output : kernel_.outputs) {
-      if (!is_visible(output.value) || !has_value(kernel_.program[output.value].op)) {
+      if (!is_visible(output.value)) reject(output, "needs a value made outside all loops");
+      if (array_size(kernel_, output) > 0) {
+        if (!kernel_.is_classifier() || !output.type.is_integer()) {
+          reject(output, "is an array, which only a classifier gives, and only of integers");
+        }
+      } else if (!has_value(kernel_.program[output.value].op)) {
         reject(output, "needs a value made outside all loops");
       }
     }
@@ -134,6 +154,8 @@ class ProgramCheck {
     switch (instruction.op) {
       case Op::input:
         return require(number >= 0 && number < std::ssize(kernel_.inputs), "names no input");
+      case Op::feature:
+        return require(kernel_.is_classifier(), "reads a feature, but the kernel has none");
       case Op::read:
       case Op::read_bits:
         require(number >= 0 && number < std::ssize(kernel_.tables), "names no table");
@@ -172,7 +194,7 @@ class ProgramCheck {
 }  // namespace
 
 void validate(const Kernel& kernel) {
-  if (kernel.inputs.empty() || kernel.outputs.empty()) {
+  if ((kernel.inputs.empty() && !kernel.is_classifier()) || kernel.outputs.empty()) {
     throw KernelError("the kernel needs an input and an output");
   }
   check_count(std::ssize(kernel.inputs), limits::ports, "inputs");
@@ -180,6 +202,7 @@ void validate(const Kernel& kernel) {
   check_count(std::ssize(kernel.program), limits::instructions, "instructions");
   for (const KernelInput& input : kernel.inputs) check_input(input);
   for (const KernelOutput& output : kernel.outputs) check_output(output);
+  if (kernel.is_classifier()) check_classifier(kernel);
   check_tables(kernel.tables);
   ProgramCheck(kernel).run();
   const double operations = std::min<double>(operation_count(kernel), limits::operations + 1);

@@ -123,6 +123,10 @@ std::string_view TableReader::text(std::size_t column) const {
   return state_->cells[column];
 }
 
+bool TableReader::is_number(std::size_t column) const {
+  return parse_number(text(column)).has_value();
+}
+
 double TableReader::any_number(std::size_t column) const {
   const std::string_view cell = text(column);
   if (cell.empty()) refuse(column, "the value is missing; fill it in or remove the row");
