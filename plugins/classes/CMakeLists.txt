@@ -1,0 +1,1 @@
+bitbudget_add_plugin(classes classes.cpp reading.cpp split.cpp)
