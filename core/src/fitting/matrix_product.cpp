@@ -88,7 +88,7 @@ template <class Vector, bool fused>
 [[gnu::always_inline]] inline void multiply_panel(const ConstMatrix& band, const float* panel,
                                                   bool adds, const MutableMatrix& result) {
   constexpr std::size_t width = 2 * vectors::lanes<Vector>;
-  std::array<float, tile_rows * width> buffer = {};
+  std::array<float, tile_rows* width> buffer = {};
   for (std::size_t first = 0; first < band.rows; first += tile_rows) {
     const MutableMatrix tile = part(result, first, 0, tile_rows, width);
     const bool whole = tile.rows == tile_rows && tile.columns == width && tile.column_stride == 1;

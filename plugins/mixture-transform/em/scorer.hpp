@@ -10,8 +10,8 @@ namespace bitbudget::em {
 constexpr std::size_t block_rows = 192;
 
 struct Block {
-  std::size_t first = 0;   ///< The position of its first row.
-  ConstMatrix features;    ///< Its rows x features.
+  std::size_t first = 0;    ///< The position of its first row.
+  ConstMatrix features;     ///< Its rows x features.
   std::span<float> scores;  ///< Its rows x components.
 };
 

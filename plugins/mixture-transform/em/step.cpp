@@ -35,9 +35,10 @@ Statistics expect_part(const Mixture& mixture, const Rows& rows, const Scorer& s
                        std::size_t part, std::size_t parts) {
   const std::size_t components = mixture.components;
   const std::size_t size = scorer.features().size();
-  Statistics sums{.counts = std::vector<double>(mixture.joint.size()),
-                  .moments = std::vector<double>(components * size),
-                  .squares = std::vector<double>(mixture.family == Family::tied_gaussian ? size : 0)};
+  Statistics sums{
+      .counts = std::vector<double>(mixture.joint.size()),
+      .moments = std::vector<double>(components * size),
+      .squares = std::vector<double>(mixture.family == Family::tied_gaussian ? size : 0)};
   std::vector<float> moments(components * size);
   scorer.score_part(part, parts, [&](const Block& block) {
     for (std::size_t row = 0; row < block.features.rows; ++row) {

@@ -1,0 +1,2 @@
+add_subdirectory(em)
+add_custom_target(mixture-transform DEPENDS mixture_em)
