@@ -21,7 +21,7 @@ constexpr int kUnitBits = 30;
 /// exp(-d) is taken as (1 - d / 256)^256, in the fit as in the kernel.
 constexpr int kSquarings = 8;
 /// EM's components barely overlap. Wider ones blend better, but need larger weights.
-constexpr std::array kWidenings{2.0, 4.0, 7.0};
+constexpr std::array kWidenings{2.5, 4.5, 8.0, 14.0};
 
 /// Components as they are stored, over inputs scaled to [0, 1).
 struct Components {

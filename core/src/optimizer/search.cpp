@@ -9,6 +9,7 @@ namespace {
 constexpr std::size_t kMostTrials = 800;
 constexpr double kMostGrowth = 8;
 /// In operations, never in seconds, so that the outcome does not depend on the machine.
+constexpr double kCostlyWork = 5e6;
 constexpr double kFruitlessWork = 1e8;
 constexpr double kMostWork = 6e10;
 
@@ -50,7 +51,8 @@ Space Search::trusted_space() const {
     for (const Trial& trial : trials_) {
       if (trial.failure.empty()) largest = std::max(largest, dimension.of(trial.point));
     }
-    const double growth = std::max(2.0, std::pow(kMostGrowth, 1 / std::sqrt(counts)));
+    const double most = best()->work < kCostlyWork ? kMostGrowth : kMostGrowth / 3;
+    const double growth = std::max(2.0, std::pow(most, 1 / std::sqrt(counts)));
     dimension.range.high = std::min(dimension.range.high, std::round(growth * largest));
   }
   return space;
@@ -104,7 +106,10 @@ std::vector<Point> Search::propose(double rival) {
   if (std::isfinite(cap) && std::isfinite(aim) && !leads) {
     // Hopeless, if even the whole space is expected to miss by more than the forecast can be wrong.
     const Optimum utmost = forecast.optimum(branch_.space, {std::nullopt, cap});
-    const double doubt = rounds_ == 2 ? 32 : rounds_ <= 4 ? 4 : 2;
+    const double doubt = rounds_ == 2                ? 32
+                         : spent_ > 40 * kCostlyWork ? 1.25
+                         : rounds_ <= 4              ? 4
+                                                     : 2;
     if (utmost.balance.error > doubt * aim) return {};
   }
   Optimum optimum =
