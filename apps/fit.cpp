@@ -23,8 +23,10 @@ std::vector<OutputFile> design_files(const std::string& name, const CSource& c =
           {name + ".json", json_signature, json}};
 }
 
-FitSummary fit_with_progress(const Optimizer& optimizer, bool quiet) {
-  const ProgressLine progress(quiet);
+FitSummary fit_with_progress(const Optimizer& optimizer, const Arguments& arguments) {
+  if (arguments.has("trace"))
+    return optimizer.fit({.trace = [](const std::string& line) { print_message(line); }});
+  const ProgressLine progress(arguments.has("quiet"));
   return optimizer.fit({.progress = [&](const std::string& line) { progress.show(line); }});
 }
 
@@ -48,7 +50,7 @@ Status run_fit(const Arguments& arguments) {
 
   const Registry registry = load_plugins(arguments);
   const Optimizer optimizer(scenario, registry);
-  const FitSummary summary = fit_with_progress(optimizer, arguments.has("quiet"));
+  const FitSummary summary = fit_with_progress(optimizer, arguments);
   const Contestant& winner = summary.contestants.front();
   if (!winner.reached) return report_miss(summary, optimizer.cost_unit());
 
@@ -71,7 +73,8 @@ Command fit_command() {
       .operands = "[SCENARIO]",
       .summary = "Find the best design, verify it, and write it as C.",
       .flags = with_scenario_flags({{"output,o", "DIR", "Where to write (default: bitbudget-out)"},
-                                    {"json", "", "Print the result as JSON"}}),
+                                    {"json", "", "Print the result as JSON"},
+                                    {"trace", "", "List every design that the search builds"}}),
       .run = run_fit};
 }
 

@@ -43,6 +43,8 @@ struct FitSummary {
 struct FitOptions {
   /// Called now and then, from one thread at a time, with a line about the search.
   std::function<void(const std::string&)> progress;
+  /// The same, with a line about each design that the search builds.
+  std::function<void(const std::string&)> trace;
 };
 
 /// Drives any approximators, under any error and cost model, toward a scenario's goal. It works in

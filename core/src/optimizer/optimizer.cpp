@@ -175,7 +175,7 @@ FitSummary Optimizer::fit(const FitOptions& options) const {
   };
   do {
     report("searching");
-    while (race.advance()) report("searching");
+    while (race.advance(options.trace)) report("searching");
     report("verifying");
   } while (race.verify());
 

@@ -1,5 +1,7 @@
 #include "optimizer/race.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <bitbudget/error.hpp>
 #include <bitbudget/parallel.hpp>
@@ -10,6 +12,17 @@ namespace {
 constexpr double kCostTie = 1.03;
 constexpr double kAwake = -1;
 constexpr double kMostNoisyWork = 1.4e11;
+
+std::string describe(const Space& space, const Trial& trial) {
+  std::string text;
+  for (const Setting& setting : space.settings(trial.point)) {
+    std::visit([&](const auto& value) { text += fmt::format(" {}={}", setting.name, value); },
+               setting.value);
+  }
+  if (!trial.failure.empty()) return text + ": " + trial.failure;
+  return text + fmt::format(": cost {:.6g}, error {:.4g}, {:.0f} instructions", trial.cost,
+                            trial.error, trial.footprint.instructions);
+}
 
 /// Runs plugin code. Its failure is a result, and only a fault in the user's input ends the run.
 template <class Work>
@@ -78,15 +91,21 @@ bool Race::may_go_on(Search& search) const {
   return true;
 }
 
-bool Race::advance() {
+bool Race::advance(const std::function<void(const std::string&)>& trace) {
   std::vector<double> rivals;
   rivals.reserve(searches_.size());
   for (Search& search : searches_) rivals.push_back(may_go_on(search) ? rival(search) : kAwake);
   const std::vector<double> rested = resting_;
+  // Searches get like shares of the work, so a cheap one sets a mark that spares the costly ones.
+  double least_spent = kInfinity;
+  for (std::size_t i = 0; i < searches_.size(); ++i) {
+    if (rivals[i] > resting_[i]) least_spent = std::min(least_spent, searches_[i].spent());
+  }
+  const double share = demand_.is_noisy() ? kInfinity : 1.5 * least_spent + 1e7;
   std::vector<std::vector<Point>> points(searches_.size());
   std::vector<std::string> failures(searches_.size());
   parallel_for(searches_.size(), [&](std::size_t i) {
-    if (rivals[i] <= resting_[i]) return;
+    if (rivals[i] <= resting_[i] || searches_[i].spent() > share) return;
     failures[i] = failure_of([&] { points[i] = searches_[i].propose(rivals[i]); });
     resting_[i] = points[i].empty() ? rivals[i] : kAwake;
   });
@@ -108,6 +127,8 @@ bool Race::advance() {
   });
   for (Job& job : jobs) {
     spent_ += job.trial.work;
+    const Branch& branch = searches_[job.search].branch();
+    if (trace) trace(entrants_[branch.contestant].name + describe(branch.space, job.trial));
     if (failures[job.search].empty()) failures[job.search] = job.failure;
     if (job.failure.empty()) searches_[job.search].observe(std::move(job.trial));
   }

@@ -21,7 +21,7 @@ class Race {
        const Gauge& gauge);
 
   /// One round. False once no search has anything left to try.
-  bool advance();
+  bool advance(const std::function<void(const std::string&)>& trace = {});
   /// Verifies each entrant's best trial. False if all of them were verified already.
   bool verify();
 

@@ -106,18 +106,23 @@ std::vector<Point> Search::propose(double rival) {
   if (std::isfinite(cap) && std::isfinite(aim) && !leads) {
     // Hopeless, if even the whole space is expected to miss by more than the forecast can be wrong.
     const Optimum utmost = forecast.optimum(branch_.space, {std::nullopt, cap});
-    const double doubt = rounds_ == 2                ? 32
-                         : spent_ > 40 * kCostlyWork ? 1.25
-                         : rounds_ <= 4              ? 4
-                                                     : 2;
+    const double doubt = rounds_ == 2 ? 32
+
+                         : rounds_ <= 4 ? 4
+                                        : 2;
     if (utmost.balance.error > doubt * aim) return {};
   }
+  // After near misses, aim well below the limit: a design that holds it brackets the answer.
+  const double sure_aim = admitted ? aim : aim / std::pow(1.1, std::min(near_misses_, 12));
   Optimum optimum =
-      forecast.optimum(space, aim > 0 || by_budget ? demand_ : Demand{1e-100, std::nullopt});
+      forecast.optimum(space, by_budget ? demand_ : Demand{std::max(sure_aim, 1e-100)});
+  if (!demand_.budget && !optimum.balance.feasible) {  // No wider than the counts can make use of.
+    optimum = forecast.optimum(space, {1.02 * optimum.balance.error});
+  }
   if (!demand_.budget && optimum.balance.cost > cap)
     optimum = forecast.optimum(space, {std::nullopt, cap});
 
-  const Rounding rounding(space, forecast, cap, by_budget ? std::nullopt : std::optional(aim));
+  const Rounding rounding(space, forecast, cap, by_budget ? std::nullopt : std::optional(sure_aim));
   std::vector<Proposal> proposals = rounding.around(optimum.point);
   const bool growing = std::ranges::any_of(space.dimensions, [&](const Dimension& dimension) {
     return dimension.is_count() && dimension.of(optimum.point) >= dimension.range.high * 0.99 &&
@@ -126,6 +131,9 @@ std::vector<Point> Search::propose(double rival) {
   });
   std::vector<Point> chosen;
   if (growing) {  // One step at a time, until the optimum lies where the model has been checked.
+    Point rounded = optimum.point;
+    for (double& value : rounded) value = std::round(value);
+    if (!demand_.budget) proposals = {{rounded}};
     choose(proposals, aim, kInfinity, 1, chosen);
     if (!chosen.empty()) {
       fruitless_ = 0;
@@ -139,7 +147,8 @@ std::vector<Point> Search::propose(double rival) {
     std::ranges::move(rounding.around(anchor->point), std::back_inserter(proposals));
     proposals.insert(proposals.end(), neighbours.begin(), neighbours.end());
   }
-  choose(proposals, aim, doubt, fruitless_ > 0 ? batch / 2 : batch - 1, chosen);
+  choose(proposals, sure_aim, doubt * (admitted ? 1 : 3), fruitless_ > 0 ? batch / 2 : batch - 1,
+         chosen);
   choose(neighbours, aim, leads && batch > 2 ? kInfinity : doubt, batch, chosen);
   if (leads && batch > 4) {
     std::ranges::move(rounding.outskirts(anchor->point), std::back_inserter(proposals));
@@ -158,6 +167,7 @@ std::vector<Point> Search::propose(double rival) {
 
 void Search::observe(Trial trial) {
   spent_ += trial.work;
+  if (!demand_.budget && trial.error < 2 * *demand_.limit) ++near_misses_;
   const std::optional<std::size_t> earlier = best_;
   trials_.push_back(std::move(trial));
   find_best();

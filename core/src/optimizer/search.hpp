@@ -15,6 +15,7 @@ class Search {
 
   [[nodiscard]] const Branch& branch() const { return branch_; }
   [[nodiscard]] std::span<const Trial> trials() const { return trials_; }
+  [[nodiscard]] double spent() const { return spent_; }
   /// Null while no trial has a kernel.
   [[nodiscard]] const Trial* best() const { return best_ ? &trials_[*best_] : nullptr; }
 
@@ -47,6 +48,7 @@ class Search {
   std::set<Point> asked_;
   int rounds_ = 0;
   int fruitless_ = 0;  // Builds since the last gain.
+  int near_misses_ = 0;
   int corrections_ = 0;
   double spent_ = 0;
   double expected_code_bytes_ = 0;
