@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bitbudget/footprint.hpp>
 #include <cmath>
 
+#include "class_table.hpp"
 #include "text.hpp"
 
 namespace bitbudget::app {
@@ -56,6 +58,14 @@ void add_column(std::vector<Row>& rows, const std::string& heading, const Design
   }
 }
 
+std::string figures_table(const Design& design) {
+  std::vector<Row> rows;
+  rows.reserve(design.figures.size());
+  for (const Setting& figure : design.figures)
+    rows.push_back({"", figure.name, value_text(figure)});
+  return rows.empty() ? "" : "\nFigures\n" + aligned(rows);
+}
+
 }  // namespace
 
 std::string outcome_text(const Contestant& contestant, const CostUnit& unit) {
@@ -88,7 +98,14 @@ std::string fit_table(const FitSummary& summary, const CostUnit& unit) {
   } else if (plain) {
     add_other(*plain);
   }
-  return aligned(rows) + (others.empty() ? "" : "\nRunners-up\n" + aligned(others));
+  const Design& design = winner.design.value();
+  if (design.proven.kernel.is_classifier()) {
+    std::erase_if(rows,
+                  [](const Row& row) { return row[0] == "worst input" || row[0] == "checked"; });
+    std::ranges::replace(rows[2], std::string("error"), std::string("held-out error"));
+  }
+  return aligned(rows) + figures_table(design) + class_tables(design) +
+         (others.empty() ? "" : "\nRunners-up\n" + aligned(others));
 }
 
 }  // namespace bitbudget::app

@@ -1,5 +1,5 @@
 // Holds the estimates against real Cortex-M4 builds, or with --fit prints new prices.
-// Usage: estimates_benchmark [--fit] [KERNELS [FIRST_SEED]]
+// Usage: estimates_benchmark [--fit] [--classifiers] [KERNELS [FIRST_SEED]]
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -136,12 +136,19 @@ int compare(const std::vector<Trial>& trials, const std::vector<CortexM4Run>& ru
 
 int benchmark(std::vector<std::string> arguments) {
   const bool fitting = std::erase(arguments, "--fit") > 0;
+  const bool only_classifiers = std::erase(arguments, "--classifiers") > 0;
   const std::size_t count = arguments.empty() ? 500 : std::max(1UL, std::stoul(arguments[0]));
   // By default, the estimates are judged on other kernels than they were fitted to.
   const std::size_t first = arguments.size() > 1 ? std::stoul(arguments[1]) : fitting ? 0 : 100000;
   std::vector<Trial> trials;
   for (std::size_t k = 0; k < count; ++k) {
     const std::size_t seed = first + k - k / 5;
+    if (only_classifiers || k % 7 == 3) {
+      trials.push_back(
+          trial_of(fmt::format("classes{}", first + k),
+                   (is_random(k) ? random_classifier : realistic_classifier)(first + k), 16));
+      continue;
+    }
     trials.push_back(is_random(k) ? trial_of(fmt::format("random{}", seed), random_kernel(seed))
                                   : trial_of(fmt::format("real{}", seed), realistic_kernel(seed)));
   }

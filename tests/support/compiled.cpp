@@ -14,9 +14,25 @@ std::string c_type(PortType type) {
   return fmt::format("{}int{}_t", type.codes().low < 0 ? "" : "u", type.holder().bits);
 }
 
+std::string classifier_row_function(const Design& design) {
+  const Kernel& kernel = design.proven.kernel;
+  const std::size_t shares = result_columns(kernel) - 1;
+  return fmt::format(R"(static void {0}_row_(void) {{
+  {1} in_[{2}];
+  uint16_t out_[{3} + 1] = {{0}};
+  for (int i_ = 0; i_ < {2}; ++i_) in_[i_] = ({1})get_();
+  put_({0}(in_{4}));
+  for (int i_ = 0; i_ < {3}; ++i_) put_(out_[i_]);
+}}
+)",
+                     design.name, c_type(kernel.features.type), kernel.features.entries.size(),
+                     shares, shares > 0 ? ", out_" : "");
+}
+
 /// A function that reads one row of doubles and writes one.
 std::string row_function(const Design& design) {
   const Kernel& kernel = design.proven.kernel;
+  if (kernel.is_classifier()) return classifier_row_function(design);
   const bool returns = kernel.outputs.size() == 1;
   std::string declarations;
   std::string arguments;
@@ -35,6 +51,11 @@ std::string row_function(const Design& design) {
 }
 
 }  // namespace
+
+std::size_t result_columns(const Kernel& kernel) {
+  return kernel.outputs.size() +
+         std::max<std::int64_t>(1, array_size(kernel, kernel.outputs.back())) - 1;
+}
 
 void write_c(Workspace& workspace, const Design& design) {
   const CSource c = print_c(design);
@@ -81,7 +102,7 @@ static void repeat_(void (*row)(void), long count) {{ while (count-- > 0) row();
   std::vector<Columns> results;
   const char* next = bytes.data();
   for (const auto& [design, inputs] : trials) {
-    Columns& outputs = results.emplace_back(design.proven.kernel.outputs.size(),
+    Columns& outputs = results.emplace_back(result_columns(design.proven.kernel),
                                             std::vector<double>(row_count(inputs)));
     for (std::size_t row = 0; row < row_count(inputs); ++row) {
       for (auto& column : outputs) {

@@ -18,6 +18,9 @@ struct Trial {
   Columns inputs;
 };
 
+/// How many columns `run` gives.
+std::size_t result_columns(const Kernel& kernel);
+
 /// Writes NAME.h and NAME.c.
 void write_c(Workspace& workspace, const Design& design);
 

@@ -15,6 +15,7 @@ namespace {
 constexpr std::uint32_t return_address = 0x100;
 constexpr std::uint32_t stack_top = 0x700000;  // Arguments, then results, lie above it.
 constexpr std::uint32_t results = stack_top + 0x1000;
+constexpr std::uint32_t features = results + 0x1000;
 constexpr std::uint32_t memory_bytes = 0x800000;
 
 void check(uc_err status) {
@@ -55,21 +56,20 @@ class Emulator {
   }
 
   CortexM4Run run(const Kernel& kernel, const Columns& inputs) && {
-    run_.outputs.resize(kernel.outputs.size());
+    run_.outputs.resize(result_columns(kernel));
     for (std::size_t row = 0; row < row_count(inputs); ++row) {
-      pass_arguments(kernel, inputs, row);
+      if (kernel.is_classifier()) {
+        pass_features(kernel.features.type, inputs, row);
+      } else {
+        pass_arguments(kernel, inputs, row);
+      }
       set(UC_ARM_REG_SP, stack_top);
       set(UC_ARM_REG_LR, return_address | 1);
       instructions_ = 0;
       check(uc_emu_start(engine_.get(), entry_, return_address, 0, 0));
       run_.instructions = std::max(run_.instructions, instructions_);
-      for (std::size_t o = 0; o < kernel.outputs.size(); ++o) {
-        const PortType type = kernel.outputs[o].type;
-        const std::uint64_t bits = kernel.outputs.size() > 1
-                                       ? read_at<std::uint64_t>(memory_, results + 8 * o)
-                                       : get(type.is_integer() ? UC_ARM_REG_R0 : UC_ARM_REG_D0);
-        run_.outputs[o].push_back(from_bits(type, bits));
-      }
+      for (std::size_t o = 0; o < run_.outputs.size(); ++o)
+        run_.outputs[o].push_back(result(kernel, o));
     }
     return run_;
   }
@@ -80,6 +80,30 @@ class Emulator {
     std::uint64_t value = 0;
     uc_reg_read(engine_.get(), id, &value);
     return value;
+  }
+
+  double result(const Kernel& kernel, std::size_t column) {
+    if (kernel.is_classifier()) {
+      if (column == 0) return static_cast<std::int32_t>(get(UC_ARM_REG_R0));
+      return read_at<std::uint16_t>(memory_, results + 2 * (column - 1));
+    }
+    const PortType type = kernel.outputs[column].type;
+    return from_bits(type, kernel.outputs.size() > 1
+                               ? read_at<std::uint64_t>(memory_, results + 8 * column)
+                               : get(type.is_integer() ? UC_ARM_REG_R0 : UC_ARM_REG_D0));
+  }
+
+  void pass_features(PortType type, const Columns& inputs, std::size_t row) {
+    const std::size_t bytes = type.holder().bits / 8;
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      const double raw = inputs[i][row];
+      const auto word = type.is_integer()
+                            ? static_cast<std::uint32_t>(static_cast<std::int64_t>(raw))
+                            : std::bit_cast<std::uint32_t>(static_cast<float>(raw));
+      std::memcpy(&memory_[features + i * bytes], &word, bytes);
+    }
+    set(UC_ARM_REG_R0, features);
+    set(UC_ARM_REG_R1, results);
   }
 
   void load(const std::vector<std::uint8_t>& image) {

@@ -7,6 +7,8 @@
 #include <limits>
 #include <random>
 
+#include "support/random_kernel.hpp"
+
 namespace bitbudget::testing {
 namespace {
 
@@ -40,6 +42,88 @@ class Maker {
       default:
         matrix_products();
     }
+    return finish();
+  }
+
+  Kernel classifier() && {
+    const int features = pick(1, one_in(3) ? 40 : 12);
+    const int classes = pick(2, 12);
+    const char* const types[] = {"u8", "u8", "i8", "i16", "u32", "f32", "f32"};
+    const PortType type = PortType::parse(types[pick(0, 6)]).value_or(PortType{});
+    builder_.classify({type, std::vector<Feature>(features, {"x"})},
+                      std::vector<std::string>(classes, "class"));
+    const TableRef exponents = table(features, 4);
+    const int top = type.bits == 8 ? 255 : 1023;
+    Layer layer{features,
+                [&](Value i) { return clamp(builder_.feature(i, exponents[i]), -top, top); }};
+    if (!one_in(3)) layer = hidden_layer(layer, pick(2, 12), false);
+    for (int depth = one_in(4) ? 2 : 1; depth > 0; --depth) {
+      layer = hidden_layer(layer, pick(2, 20), !one_in(4));
+    }
+    decide(one_in(2) ? class_sums(layer, classes) : hidden_layer(layer, classes, false));
+    return finish();
+  }
+
+ private:
+  struct Layer {
+    int size = 0;
+    std::function<Value(Value index)> at;
+  };
+
+  /// Weighted sums, or weighted squared distances from means.
+  Layer hidden_layer(const Layer& below, int units, bool distances) {
+    const Scratch results = builder_.scratch(units);
+    const int entries = units * below.size;
+    const TableRef weights = table(entries, pick(2, 8));
+    const TableRef scales = table(entries, pick(2, 5));
+    const TableRef offsets = table(units, pick(4, 12));
+    const bool scaled = one_in(2);
+    const int step = pick(0, 4);
+    builder_.repeat(units, [&](Value unit) {
+      const Variable sum = builder_.variable(offsets[unit] << step);
+      builder_.repeat(below.size, [&](Value i) {
+        const Value at = unit * below.size + i;
+        const Value gap = below.at(i) - (weights[at] << step);
+        sum.set(sum.get() +
+                (distances ? gap * gap * (scaled ? scales[at] : 1) : below.at(i) * weights[at]));
+      });
+      results.set(unit, clamp(sum.get() >> pick(2, 9), -1023, 1023));
+    });
+    return {units, [results](Value i) { return results[i]; }};
+  }
+
+  /// Each unit adds to the class that owns it.
+  Layer class_sums(const Layer& units, int classes) {
+    std::vector<std::int64_t> owners(units.size);
+    for (std::int64_t& owner : owners) owner = pick(0, classes - 1);
+    const TableRef owner = builder_.table("owners", "The class of each unit.", owners);
+    const Scratch sums = builder_.scratch(classes);
+    builder_.repeat(units.size, [&](Value unit) {
+      const Value gain = Value(1 << 20) >> min(abs(units.at(unit)) >> 4, 24);
+      sums.set(owner[unit], sums[owner[unit]] + gain);
+    });
+    return {classes, [sums](Value i) { return sums[i]; }};
+  }
+
+  void decide(const Layer& scores) {
+    const Variable best = builder_.variable(scores.at(0));
+    const Variable label = builder_.variable(0);
+    const Variable total = builder_.variable(1);
+    builder_.repeat(scores.size, [&](Value i) {
+      label.set(select(best.get() < scores.at(i), i, label.get()));
+      best.set(max(best.get(), scores.at(i)));
+      total.set(total.get() + abs(scores.at(i)));
+    });
+    builder_.output({{"label", {PortType::Kind::signed_integer, 16}}}, label.get());
+    if (one_in(2)) return;
+    const Scratch shares = builder_.scratch(scores.size);
+    builder_.repeat(scores.size, [&](Value i) {
+      shares.set(i, min((abs(scores.at(i)) << 15) / total.get(), 1 << 15));
+    });
+    builder_.output({{"probabilities", {PortType::Kind::unsigned_integer, 16}, 0x1p-15}}, shares);
+  }
+
+  Kernel finish() {
     Kernel kernel = std::move(builder_).finish();
     const int packing = pick(0, 5);
     for (Table& table : kernel.tables) {
@@ -48,7 +132,6 @@ class Maker {
     return kernel;
   }
 
- private:
   int pick(int low, int high) { return low + static_cast<int>(random_() % (high - low + 1)); }
   bool one_in(int n) { return pick(1, n) == 1; }
 
@@ -272,9 +355,11 @@ std::vector<double> telling_values(const KernelInput& input) {
 
 Kernel realistic_kernel(std::uint64_t seed) { return Maker(seed).make(seed); }
 
+Kernel realistic_classifier(std::uint64_t seed) { return Maker(seed).classifier(); }
+
 Trial trial_of(const std::string& name, Kernel kernel, int rows) {
   std::mt19937_64 random(1);
-  Columns inputs;
+  Columns inputs = kernel.is_classifier() ? random_inputs(kernel, 1, rows) : Columns{};
   for (const KernelInput& input : kernel.inputs) {
     std::vector<double>& column = inputs.emplace_back(telling_values(input));
     while (std::ssize(column) < rows) {

@@ -47,15 +47,43 @@ class Generator {
 
   Kernel generate() && {
     for (int i = dice_.between(1, 3); i > 0; --i) add_input(fmt::format("x{}", i));
-    scratch_size_ = dice_.one_in(6) ? 80 : dice_.between(1, 6);
-    scratch_ = builder_.scratch(scratch_size_);
-    add_block(dice_.between(4, 24), 0);
+    add_body();
     for (int i = dice_.between(1, 3); i > 0; --i) add_output(fmt::format("y{}", i));
+    return std::move(builder_).finish();
+  }
+
+  Kernel classifier() && {
+    PortType type = any_type();
+    type.bits = std::min(type.bits, 32);
+    features_ = dice_.between(1, 9);
+    const int classes = 8;
+    builder_.classify({type, std::vector<Feature>(features_, {"x"})},
+                      std::vector<std::string>(classes, "class"));
+    pool_.push_back({builder_.feature(0, 20), 32});
+    add_body();
+    builder_.output({{"label", {PortType::Kind::signed_integer, 16}}},
+                    pool_.back().value & (classes - 1));
+    if (dice_.one_in(4)) return std::move(builder_).finish();
+    const Scratch shares = builder_.scratch(classes);
+    for (int i = 0; i < classes; ++i) shares.set(i, dice_.among(pool_).value & 0xFFFF);
+    builder_.output({{"probabilities", {PortType::Kind::unsigned_integer, 16}}}, shares);
     return std::move(builder_).finish();
   }
 
  private:
   static constexpr int widest = 60;
+
+  void add_body() {
+    scratch_size_ = dice_.one_in(6) ? 80 : dice_.between(1, 6);
+    scratch_ = builder_.scratch(scratch_size_);
+    add_block(dice_.between(4, 24), 0);
+  }
+
+  Sized feature() {
+    const Value index = up_to(features_ - 1);
+    const Value exponent = dice_.one_in(2) ? up_to(200) - 100 : up_to(30);
+    return {builder_.feature(index, exponent), 32};
+  }
 
   PortType any_type() {
     const int bits = dice_.one_in(2) ? dice_.among<int>({8, 16, 32}) : dice_.between(2, 32);
@@ -227,6 +255,8 @@ class Generator {
         const Value index = up_to(scratch_size_ - 1);
         scratch_.set(index, pick(cell_bits).value);
         pool_.push_back({scratch_[up_to(scratch_size_ - 1)], cell_bits});
+      } else if (features_ > 0 && dice_.one_in(4)) {
+        pool_.push_back(feature());
       } else {
         pool_.push_back(expression());
       }
@@ -237,6 +267,7 @@ class Generator {
   Builder builder_;
   Scratch scratch_;
   int scratch_size_ = 0;
+  int features_ = 0;
   std::vector<Sized> pool_;
   std::vector<Value> counters_;
 };
@@ -260,19 +291,30 @@ double random_input(const KernelInput& input, Dice& dice) {
   return input.type.bits == 32 ? static_cast<float>(raw) : raw;
 }
 
-}  // namespace
-
-Kernel random_kernel(std::uint64_t seed) {
-  Kernel kernel = Generator(seed).generate();
+Kernel packed_at_random(Kernel kernel, std::uint64_t seed) {
   Dice dice(~seed);
   for (Table& table : kernel.tables) table.packed = dice.one_in(2);
   return kernel;
 }
 
+}  // namespace
+
+Kernel random_kernel(std::uint64_t seed) {
+  return packed_at_random(Generator(seed).generate(), seed);
+}
+
+Kernel random_classifier(std::uint64_t seed) {
+  return packed_at_random(Generator(seed).classifier(), seed);
+}
+
 Columns random_inputs(const Kernel& kernel, std::uint64_t seed, std::size_t rows) {
   Dice dice(seed);
   Columns columns;
-  for (const KernelInput& input : kernel.inputs) {
+  std::vector<KernelInput> inputs = kernel.inputs;
+  const PortType type = kernel.features.type;
+  inputs.insert(inputs.end(), kernel.features.entries.size(),
+                {{"", type}, {type.is_integer() ? 0.0 : -9.0, 99}});
+  for (const KernelInput& input : inputs) {
     std::generate_n(std::back_inserter(columns.emplace_back()), rows,
                     [&] { return random_input(input, dice); });
   }

@@ -10,6 +10,9 @@ namespace bitbudget::testing {
 /// of table, 64-bit values, nested loops with exits, and scratch arrays.
 Kernel random_kernel(std::uint64_t seed);
 
+/// The same with features in place of inputs, and perhaps an array as a second output.
+Kernel random_classifier(std::uint64_t seed);
+
 /// Raw inputs: mostly in range, but also the ends of ranges and types, NaN and infinities.
 Columns random_inputs(const Kernel& kernel, std::uint64_t seed, std::size_t rows);
 

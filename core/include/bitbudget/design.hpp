@@ -15,6 +15,12 @@ namespace bitbudget {
 struct Confusion {
   std::string rows;                               ///< Which: "held-out", "train" or "test".
   std::vector<std::vector<std::int64_t>> counts;  ///< [true class][chosen class]
+
+  [[nodiscard]] double total() const;
+  /// The share of rows misclassified.
+  [[nodiscard]] double error() const;
+  /// The share of a class's rows that were recognized, if it has any.
+  [[nodiscard]] std::optional<double> class_accuracy(std::size_t label) const;
   bool operator==(const Confusion&) const = default;
 };
 
@@ -25,6 +31,10 @@ struct Accuracy {
   bool exhaustive = false;                       ///< Every input code was tried.
   /// A classifier has these and no worst input. Its one error is that on the first of them.
   std::vector<Confusion> confusions;
+
+  /// Null without such rows. With "train", the kernel was refitted on all of them, and "held-out"
+  /// is of its twin that never saw those.
+  [[nodiscard]] const Confusion* on(std::string_view rows) const;
   bool operator==(const Accuracy&) const = default;
 };
 
@@ -46,7 +56,7 @@ std::string save_design(const Design& design);
 Design parse_design(std::string_view json, const std::filesystem::path& origin);
 Design read_design(const std::filesystem::path& file);
 /// One JSON object: name, approximator, parameters, bits, flash, instructions, error,
-/// worst_input and checked.
+/// worst_input and checked; figures if there are any; a classifier's labels and confusions.
 std::string summary_json(const Design& design);
 
 }  // namespace bitbudget

@@ -42,6 +42,8 @@ class Node {
     return {json_->at(key), std::move(path)};
   }
 
+  [[nodiscard]] bool has(const std::string& key) const { return json_->contains(key); }
+
   [[nodiscard]] Node at(std::size_t index) const {
     return {json_->at(index), fmt::format("{}[{}]", path_, index)};
   }
@@ -99,10 +101,18 @@ Setting read_setting(const Node& node) {
   return node.at(1).setting(node.at(0).text());
 }
 
+PortType read_type(const Node& node) {
+  const auto type = PortType::parse(node.text());
+  node.require(type.has_value(), "f32, f64, u1 to u32 or i2 to i32");
+  return type.value_or(PortType{});
+}
+
+Feature read_feature(const Node& node) {
+  return {node["name"].text(), node["categories"].list(&Node::text)};
+}
+
 Port read_port(const Node& node) {
-  const auto type = PortType::parse(node["type"].text());
-  node["type"].require(type.has_value(), "f32, f64, u1 to u32 or i2 to i32");
-  return {node["name"].text(), type.value_or(PortType{}), node["step"].number(),
+  return {node["name"].text(), read_type(node["type"]), node["step"].number(),
           node["zero"].number()};
 }
 
@@ -144,12 +154,17 @@ Instruction read_instruction(const Node& node, std::int64_t position) {
   return instruction;
 }
 
-Kernel read_kernel(const Node& root) {
+Kernel read_kernel(const Node& root, const std::string& prefix) {
   std::int64_t position = 0;
-  return {root["inputs"].list(read_input), root["outputs"].list(read_output),
-          root["tables"].list(read_table), root["program"].list([&](const Node& node) {
-            return read_instruction(node, position++);
-          })};
+  Kernel kernel{root["inputs"].list(read_input), root[prefix + "outputs"].list(read_output),
+                root[prefix + "tables"].list(read_table),
+                root[prefix + "program"].list(
+                    [&](const Node& node) { return read_instruction(node, position++); })};
+  if (root.has("features")) {
+    kernel.features = {read_type(root["feature_type"]), root["features"].list(read_feature)};
+    kernel.labels = root["labels"].list(&Node::text);
+  }
+  return kernel;
 }
 
 Accuracy read_accuracy(const Node& root) {
@@ -157,6 +172,42 @@ Accuracy read_accuracy(const Node& root) {
   root["checked"].require(checked == "exhaustive" || checked == "sampled", "exhaustive or sampled");
   return {root["error"].numbers(), root["worst_input"].list(&Node::numbers),
           checked == "exhaustive"};
+}
+
+Confusion read_confusion(const Node& node, std::size_t labels) {
+  const auto per_label = [labels](const Node& list) {
+    list.require(list.size() == labels, "a list with one entry per label");
+    return list;
+  };
+  return {node["rows"].text(), per_label(node["matrix"]).list([&](const Node& row) {
+            return per_label(row).list(&Node::integer<std::int64_t>);
+          })};
+}
+
+void read_classifier(const Node& root, Design& design) {
+  const Kernel& kernel = design.proven.kernel;
+  const std::vector<KernelOutput>& outputs = kernel.outputs;
+  root["labels"].require(!kernel.labels.empty(), "a list of one label at least");
+  root["outputs"].require(
+      outputs.size() <= 2 && outputs[0].type.is_integer() && array_size(kernel, outputs[0]) == 0 &&
+          (outputs.size() == 1 || array_size(kernel, outputs[1]) == std::ssize(kernel.labels)),
+      "a label, and perhaps one probability per label");
+  design.accuracy.confusions = root["confusions"].list(
+      [&](const Node& node) { return read_confusion(node, kernel.labels.size()); });
+  if (!root.has("transform_program")) return;
+  design.transform = prove(read_kernel(root, "transform_"));
+  for (const KernelOutput& output : design.transform->kernel.outputs) {
+    root["transform_outputs"].require(!output.type.is_integer(), "floats");
+  }
+}
+
+Design read_root(const Node& root) {
+  Design design{root["name"].text(), root["approximator"].text(),
+                root["parameters"].list(read_setting), prove(read_kernel(root, "")),
+                read_accuracy(root)};
+  if (root.has("figures")) design.figures = root["figures"].list(read_setting);
+  if (design.proven.kernel.is_classifier()) read_classifier(root, design);
+  return design;
 }
 
 /// Bounds the parser's memory before it starts.
@@ -187,8 +238,7 @@ Design parse_design(std::string_view json, const std::filesystem::path& origin) 
       throw Damage(fmt::format("it has format {}, and this version of bitbudget reads format {}",
                                format, design_format));
     }
-    return {root["name"].text(), root["approximator"].text(), root["parameters"].list(read_setting),
-            prove(read_kernel(root)), read_accuracy(root)};
+    return read_root(root);
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
     // Without the library's "[json.exception...] " in front.

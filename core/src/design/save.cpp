@@ -30,13 +30,47 @@ Json numbers(const std::vector<double>& values) {
   return list;
 }
 
-Json identity(const Design& design) {
-  Json parameters = Json::object();
-  for (const auto& [name, value] : design.parameters) {
-    const double* amount = std::get_if<double>(&value);
-    parameters[name] = amount != nullptr ? number(*amount) : Json(std::get<std::string>(value));
+Json value_json(const Setting& setting) {
+  const double* amount = std::get_if<double>(&setting.value);
+  if (amount == nullptr) return std::get<std::string>(setting.value);
+  // JSON has no infinity, and null would not open again.
+  return std::isfinite(*amount) ? number(*amount) : Json(fmt::format("{}", *amount));
+}
+
+Json by_name(const std::vector<Setting>& settings) {
+  Json object = Json::object();
+  for (const Setting& setting : settings) object[setting.name] = value_json(setting);
+  return object;
+}
+
+/// For saving, because a JSON object need not keep its order.
+Json as_pairs(const std::vector<Setting>& settings) {
+  Json pairs = Json::array();
+  for (const Setting& setting : settings) {
+    pairs.push_back(Json::array({setting.name, value_json(setting)}));
   }
-  return {{"name", design.name}, {"approximator", design.approximator}, {"parameters", parameters}};
+  return pairs;
+}
+
+Json identity(const Design& design, Json (*spell)(const std::vector<Setting>&)) {
+  Json object = {{"name", design.name},
+                 {"approximator", design.approximator},
+                 {"parameters", spell(design.parameters)}};
+  if (!design.figures.empty()) object["figures"] = spell(design.figures);
+  if (design.proven.kernel.is_classifier()) object["labels"] = design.proven.kernel.labels;
+  return object;
+}
+
+Json confusion_summary(const Confusion& confusion) {
+  Json per_class = Json::array();
+  for (std::size_t label = 0; label < confusion.counts.size(); ++label) {
+    const std::optional<double> accuracy = confusion.class_accuracy(label);
+    per_class.push_back(accuracy ? number(*accuracy) : Json());
+  }
+  return {{"rows", confusion.rows},
+          {"error", number(confusion.error())},
+          {"class_accuracy", per_class},
+          {"matrix", confusion.counts}};
 }
 
 void add_accuracy(Json& object, const Accuracy& accuracy) {
@@ -68,6 +102,14 @@ std::string entry(const KernelOutput& output, std::size_t /*position*/) {
   return text(object);
 }
 
+std::string entry(const Feature& feature, std::size_t /*position*/) {
+  return text({{"name", feature.name}, {"categories", feature.categories}});
+}
+
+std::string entry(const Confusion& confusion, std::size_t /*position*/) {
+  return text({{"rows", confusion.rows}, {"matrix", confusion.counts}});
+}
+
 std::string entry(const Table& table, std::size_t /*position*/) {
   return fmt::format(R"({{"name":{},"meaning":{},"bits":{},"packed":{},{}"values":[{}]}})",
                      text(table.name), text(table.meaning), table.bits, table.packed, "\n     ",
@@ -92,33 +134,41 @@ std::string list(std::string_view key, const std::vector<Item>& items) {
   return fmt::format(",\n  \"{}\": [{}\n  ]", key, lines);
 }
 
+std::string computation(const Kernel& kernel, const std::string& prefix) {
+  return list(prefix + "outputs", kernel.outputs) + list(prefix + "tables", kernel.tables) +
+         list(prefix + "program", kernel.program);
+}
+
 }  // namespace
 
 std::string save_design(const Design& design) {
-  Json head = identity(design);
-  // As pairs, because a JSON object need not keep its order.
-  Json pairs = Json::array();
-  for (const auto& item : head["parameters"].items()) {
-    pairs.push_back(Json::array({item.key(), item.value()}));
-  }
-  head["parameters"] = pairs;
+  Json head = identity(design, as_pairs);
   add_accuracy(head, design.accuracy);
   std::string json = fmt::format("{{\n  \"format\": {}", design_format);
   for (const auto& item : head.items()) {
     json += fmt::format(",\n  \"{}\": {}", item.key(), text(item.value()));
   }
   const Kernel& kernel = design.proven.kernel;
-  return json + list("inputs", kernel.inputs) + list("outputs", kernel.outputs) +
-         list("tables", kernel.tables) + list("program", kernel.program) + "\n}\n";
+  if (kernel.is_classifier()) {
+    json += list("confusions", design.accuracy.confusions) +
+            fmt::format(",\n  \"feature_type\": \"{}\"", kernel.features.type.name()) +
+            list("features", kernel.features.entries);
+  }
+  json += list("inputs", kernel.inputs) + computation(kernel, "");
+  if (design.transform) json += computation(design.transform->kernel, "transform_");
+  return json + "\n}\n";
 }
 
 std::string summary_json(const Design& design) {
   const Footprint size = footprint(design.proven);
-  Json summary = identity(design);
+  Json summary = identity(design, by_name);
   summary["bits"] = number(size.table_bits());
   summary["flash"] = number(std::ceil(size.flash_bytes()));
   summary["instructions"] = number(std::ceil(size.instructions));
   add_accuracy(summary, design.accuracy);
+  for (const Confusion& confusion : design.accuracy.confusions) {
+    summary["confusions"].push_back(confusion_summary(confusion));
+  }
   return text(summary);
 }
 

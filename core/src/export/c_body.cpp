@@ -44,15 +44,23 @@ class BodyPrinter {
     for (std::size_t i = 0; i < used_inputs_.size(); ++i) {
       if (!used_inputs_[i]) line(fmt::format("(void){};", ports_.input_name(i)));
     }
-    for (std::size_t o = 0; o < kernel_.outputs.size(); ++o) {
-      const Expression& value = values_[kernel_.outputs[o].value];
-      line(ports_.result(o, value.bound(Binding::unary), value.word));
-    }
+    const bool returns_first = kernel_.is_classifier();
+    if (returns_first && !used_features_) line(fmt::format("(void){};", ports_.features_name()));
+    for (std::size_t o = returns_first ? 1 : 0; o < kernel_.outputs.size(); ++o) hand_over(o);
+    if (returns_first) hand_over(0);
     return std::move(text_);
   }
 
  private:
   void line(const std::string& text) { text_ += fmt::format("{:{}}{}\n", "", 2 * depth_, text); }
+
+  void hand_over(std::size_t index) {
+    const KernelOutput& output = kernel_.outputs[index];
+    const Expression& value = values_[output.value];
+    line(array_size(kernel_, output) > 0
+             ? ports_.array_result(index, value.text)
+             : ports_.result(index, value.bound(Binding::unary), value.word));
+  }
 
   std::string numbered(std::string_view stem) {
     return names_.local(fmt::format("{}{}", stem, ++counts_[stem]));
@@ -117,6 +125,13 @@ class BodyPrinter {
           return converted({ports_.input_name(immediate), type_name(input.type)}, id);
         }
         return converted({ports_.code(immediate), type_name(code_word(input))}, id);
+      }
+      case Op::feature: {
+        used_features_ = true;
+        const PortType type = kernel_.features.type;
+        const std::string entry = fmt::format("{}[{}]", ports_.features_name(), index(a));
+        if (type.is_integer()) return converted({entry, type_name(type)}, id);
+        return converted({ports_.feature_code(entry, index(b)), type_name(Word::i32)}, id);
       }
       case Op::read:
         return converted(tables_.entry(table, index(a)), id);
@@ -191,6 +206,7 @@ class BodyPrinter {
   TablePrinter& tables_;
   std::vector<Expression> values_;
   std::vector<bool> used_inputs_;
+  bool used_features_ = false;
   std::vector<int> effects_before_;  // An expression never moves past a write or a loop's edge.
   std::map<std::string_view, int> counts_;
   std::string text_;

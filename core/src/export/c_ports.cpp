@@ -5,8 +5,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernel/semantics.hpp"
+
 namespace bitbudget::exporting {
 namespace {
+
+// GCC underrates the size of float code, and would copy it into every call.
+constexpr const char* never_inline = "#ifdef __GNUC__\n__attribute__((noinline))\n#endif\n";
 
 std::int64_t last_code(const KernelInput& input) {
   return (std::int64_t{1} << input.code_bits) - 1;
@@ -55,6 +60,7 @@ std::string wrapping(const KernelInput& input) {
 Word code_word(const KernelInput& input) { return word_for({0, last_code(input)}); }
 
 PortPrinter::PortPrinter(const Kernel& kernel, Names& names) : kernel_(kernel), names_(names) {
+  if (kernel.is_classifier()) features_ = names.local("features");
   for (const Port& port : kernel.inputs) inputs_.push_back(names.local(port.name));
   for (const Port& port : kernel.outputs) outputs_.push_back(names.local(port.name));
 }
@@ -69,6 +75,16 @@ std::string PortPrinter::input_list() const {
 }
 
 std::string PortPrinter::signature(const std::string& function) const {
+  if (kernel_.is_classifier()) {
+    std::string list = fmt::format("const {} {}[{}]", type_name(kernel_.features.type), features_,
+                                   kernel_.features.entries.size());
+    for (std::size_t o = 1; o < outputs_.size(); ++o) {
+      const KernelOutput& output = kernel_.outputs[o];
+      list += fmt::format(", {} {}[{}]", type_name(output.type), outputs_[o],
+                          std::max<std::int64_t>(1, array_size(kernel_, output)));
+    }
+    return fmt::format("int {}({})", function, list);
+  }
   std::string list = input_list();
   const bool returns = outputs_.size() == 1;
   for (std::size_t o = 0; !returns && o < outputs_.size(); ++o) {
@@ -127,10 +143,7 @@ std::string PortPrinter::code(std::size_t index) {
   std::string& name = helpers_[kind];
   if (name.empty()) {
     name = names_.global(kind);
-    // GCC underrates the size of float code, and would copy it into every call.
-    if (shares_conversion(kernel_, input)) {
-      definitions_ += "#ifdef __GNUC__\n__attribute__((noinline))\n#endif\n";
-    }
+    if (shares_conversion(kernel_, input)) definitions_ += never_inline;
     definitions_ += fmt::format(R"(static {0} {1}({2} x, {2} low, {2} scale) {{
   const {2} offset = x - low;
   const {2} t = offset * scale;
@@ -144,8 +157,33 @@ std::string PortPrinter::code(std::size_t index) {
                      float_literal(std::ldexp(1.0, input.code_bits) / input.range.width(), type));
 }
 
+std::string PortPrinter::feature_code(const std::string& feature, const std::string& exponent) {
+  std::string& name = helpers_["feature_code"];
+  if (name.empty()) {
+    name = names_.global("feature_code");
+    definitions_ += fmt::format(R"({0}static int32_t {1}(float x, int32_t exponent) {{
+  const union {{ uint32_t bits; float value; }} power = {{(uint32_t)(exponent + 127) << 23}};
+  const float t = x * power.value;
+  if (!(t > -{2}.0f)) return -{2};
+  return t < {2}.0f ? (int32_t)t : {2};
+}}
+
+)",
+                                never_inline, name, max_feature_code);
+  }
+  return fmt::format("{}({}, {})", name, feature, exponent);
+}
+
+std::string PortPrinter::array_result(std::size_t index, const std::string& array) {
+  const KernelOutput& output = kernel_.outputs[index];
+  return fmt::format("for (int32_t {0} = 0; {0} < {1}; ++{0}) {2}[{0}] = ({3}){4}[{0}];",
+                     names_.local("entry"), array_size(kernel_, output), outputs_[index],
+                     type_name(output.type), array);
+}
+
 std::string PortPrinter::result(std::size_t index, const std::string& value, Word word) const {
   const KernelOutput& output = kernel_.outputs[index];
+  if (kernel_.is_classifier() && index == 0) return fmt::format("return (int){};", value);
   const std::string type = type_name(output.type);
   std::string text = type == type_name(word) ? value : fmt::format("({}){}", type, value);
   if (!output.type.is_integer() && output.fraction_bits != 0) {

@@ -15,6 +15,7 @@ class PortPrinter {
   [[nodiscard]] const std::string& output_name(std::size_t output) const {
     return outputs_[output];
   }
+  [[nodiscard]] const std::string& features_name() const { return features_; }
   [[nodiscard]] std::string signature(const std::string& function) const;
   /// The definition of NAME_outside.
   [[nodiscard]] std::string outside(const std::string& function) const;
@@ -23,6 +24,10 @@ class PortPrinter {
 
   /// An expression for an input's code, in the type that `code_word` gives.
   std::string code(std::size_t index);
+  /// An `int32_t` expression for a float feature, scaled and truncated.
+  std::string feature_code(const std::string& feature, const std::string& exponent);
+  /// The statement that hands over an array.
+  std::string array_result(std::size_t index, const std::string& array);
   /// The statement that hands over a result. `value` can follow a cast.
   [[nodiscard]] std::string result(std::size_t index, const std::string& value, Word word) const;
   /// The helpers that the codes so far need.
@@ -33,6 +38,7 @@ class PortPrinter {
 
   const Kernel& kernel_;
   Names& names_;
+  std::string features_;
   std::vector<std::string> inputs_, outputs_;
   std::map<std::string, std::string> helpers_;
   std::string definitions_;

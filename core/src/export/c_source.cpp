@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "export/c_body.hpp"
+#include "export/c_classes.hpp"
 
 namespace bitbudget {
 namespace exporting {
@@ -49,11 +50,11 @@ std::string method(const Design& design) {
   return comment_text(text);
 }
 
-std::string description(const Design& design, const PortPrinter& ports, const Names& names) {
+std::string describe_function(const Design& design, const PortPrinter& ports) {
   const Kernel& kernel = design.proven.kernel;
   const std::vector<double>& errors = design.accuracy.error;
   const bool error_per_output = errors.size() == kernel.outputs.size();
-  std::string text = fmt::format("{}\n *\n * {}: {}.\n *\n", banner, design.name, method(design));
+  std::string text;
   for (std::size_t i = 0; i < kernel.inputs.size(); ++i) {
     text += input_lines(kernel.inputs[i], ports.input_name(i));
   }
@@ -66,9 +67,17 @@ std::string description(const Design& design, const PortPrinter& ports, const Na
   if (!error_per_output && !errors.empty()) {
     text += fmt::format(" * Largest error {}.\n", error_text(errors.front()));
   }
+  return text + fmt::format(" * Errors were measured on {}.\n",
+                            design.accuracy.exhaustive ? "every input code" : "a sample of inputs");
+}
+
+std::string description(const Design& design, const PortPrinter& ports, const Names& names) {
   const Footprint size = footprint(design.proven);
-  return text + fmt::format(R"( * Errors were measured on {}.
+  return fmt::format(R"({}
  *
+ * {}: {}.
+ *
+{} *
  * Tables: {} bits. Estimates for Cortex-M4 with gcc -Os, rounded up:
  * {} bytes of flash, {} bytes of stack, {} instructions per call. No static RAM.
  *
@@ -76,13 +85,22 @@ std::string description(const Design& design, const PortPrinter& ports, const Na
  * On AVR they stay in flash, unless {} is defined.
  */
 )",
-                            design.accuracy.exhaustive ? "every input code" : "a sample of inputs",
-                            size.table_bits(), std::ceil(size.flash_bytes()),
-                            stack_bytes(design.proven), size.instructions, design.name,
-                            names.macro("TABLE_ATTRIBUTES"), names.macro("TABLES_IN_RAM"));
+                     banner, design.name, method(design),
+                     design.proven.kernel.is_classifier() ? describe_classifier(design, ports)
+                                                          : describe_function(design, ports),
+                     size.table_bits(), std::ceil(size.flash_bytes()), stack_bytes(design.proven),
+                     size.instructions, design.name, names.macro("TABLE_ATTRIBUTES"),
+                     names.macro("TABLES_IN_RAM"));
 }
 
-std::string declarations(const std::string& name, const PortPrinter& ports) {
+std::string declarations(const Design& design, const PortPrinter& ports, Names& names) {
+  const Kernel& kernel = design.proven.kernel;
+  const std::string prototype = ports.signature(design.name) + ";\n";
+  const std::string declared =
+      kernel.is_classifier() ? classifier_constants(kernel, names) + prototype : prototype + R"(
+/* -1 if an input is below its range or NaN, 1 if it is above, else 0. The first input that is
+ * outside decides; one that wraps never is. */
+)" + ports.outside(design.name);
   return fmt::format(R"(#ifndef BITBUDGET_{0}_H
 #define BITBUDGET_{0}_H
 
@@ -92,18 +110,14 @@ std::string declarations(const std::string& name, const PortPrinter& ports) {
 extern "C" {{
 #endif
 
-{2};
-
-/* -1 if an input is below its range or NaN, 1 if it is above, else 0. The first input that is
- * outside decides; one that wraps never is. */
-{3}
+{2}
 #ifdef __cplusplus
 }}
 #endif
 
 #endif
 )",
-                     name, ports.requirements(), ports.signature(name), ports.outside(name));
+                     design.name, ports.requirements(), declared);
 }
 
 }  // namespace
@@ -118,7 +132,7 @@ CSource print_c(const Design& design) {
       proven.kernel, lay_out(proven, lowered, exporting::streamed_tables(proven.kernel)), names);
   const std::string body = print_body(proven, lowered, names, ports, tables);
   return {
-      exporting::description(design, ports, names) + exporting::declarations(design.name, ports),
+      exporting::description(design, ports, names) + exporting::declarations(design, ports, names),
       fmt::format(R"({0} See {1}.h. */
 #include "{1}.h"
 

@@ -63,6 +63,12 @@ std::string Names::macro(std::string_view suffix) const {
   return name;
 }
 
+std::string Names::constant(std::string_view wanted, std::size_t value) {
+  std::string name = macro(plain_identifier(wanted));
+  while (!taken_.insert(name).second) name += fmt::format("_{}", value);
+  return name;
+}
+
 std::string comment_text(std::string_view text) {
   std::string safe;
   for (const char c : text) {
@@ -108,6 +114,20 @@ std::string type_name(Word word) {
 std::string type_name(PortType type) {
   if (!type.is_integer()) return type.bits == 32 ? "float" : "double";
   return integer_type_name(type.kind == PortType::Kind::signed_integer, type.holder().bits);
+}
+
+std::string string_literal(std::string_view text) {
+  std::string literal = "\"";
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (byte < ' ' || byte > '~') {
+      literal += fmt::format("\\{:03o}", byte);
+    } else {
+      // Two question marks could begin a trigraph.
+      literal.append(c == '"' || c == '\\' || c == '?' ? "\\" : "").push_back(c);
+    }
+  }
+  return literal + '"';
 }
 
 std::string integer_literal(std::int64_t value) {

@@ -20,6 +20,8 @@ class Names {
   std::string global(std::string_view wanted);
   /// Upper case, for macros that users define.
   [[nodiscard]] std::string macro(std::string_view suffix) const;
+  /// Upper case, for an enumerator. Its `value` sets it apart from one that is spelt alike.
+  std::string constant(std::string_view wanted, std::size_t value);
 
  private:
   std::string claim(const std::string& wanted);
@@ -38,6 +40,7 @@ std::string type_name(Word word);
 std::string type_name(PortType type);
 std::string integer_type_name(bool is_signed, int bits);
 
+std::string string_literal(std::string_view text);
 std::string integer_literal(std::int64_t value);
 /// The value rounded to an `f32` or `f64`.
 std::string float_literal(double value, PortType type);

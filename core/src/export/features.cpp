@@ -114,7 +114,7 @@ class Counter {
     }
     std::vector<int> alive(size_ + 1);
     alive[0] = (kernel_.outputs.size() > 1 ? static_cast<int>(kernel_.outputs.size()) : 0) +
-               (layout_.records.empty() ? 0 : 1);
+               (layout_.records.empty() ? 0 : 1) + (kernel_.is_classifier() ? 1 : 0);
     for (int id = 0; id < size_; ++id) {
       if (!is_computed(id) || until[id] < id || kernel_.program[id].op == Op::get) continue;
       alive[id] += words(lowered_[id].word);
@@ -243,12 +243,30 @@ class Counter {
     library_.multiply_f64 = library_.read_f64 = library_.add_f64 = true;
   }
 
+  void feature_entry(int index, int exponent) {
+    add(Feature::feature_entry);
+    operand(index, Op::add, false, true);
+    if (kernel_.features.type.is_integer()) return;
+    add(Feature::f32_feature);
+    operand(exponent, Op::feature, false, false);
+    add_runs(Feature::f32_feature_code, 1);
+    features_.written[static_cast<std::size_t>(Feature::f32_feature_code)] = 1;
+  }
+
+  void array_output(std::int64_t entries) {
+    add(Feature::loop);
+    add(Feature::copied_entry);
+    add_runs(Feature::copied_entry, static_cast<double>(entries - 1));
+    add_runs(Feature::iteration, static_cast<double>(entries));
+  }
+
   void outputs() {
     int arguments = 0;
     for (const KernelInput& input : kernel_.inputs) arguments += input.type.is_integer() ? 1 : 0;
     for (const KernelOutput& output : kernel_.outputs) {
       const bool wide = is_wide(lowered_[output.value].word);
       operand(output.value, Op::set, wide, false);
+      if (const std::int64_t entries = array_size(kernel_, output)) array_output(entries);
       if (kernel_.outputs.size() > 1) {
         add(Feature::output_pointer);
         ++arguments;
@@ -281,6 +299,8 @@ class Counter {
       case Op::input:
         if (!kernel_.inputs[immediate].type.is_integer()) float_input(kernel_.inputs[immediate]);
         return;
+      case Op::feature:
+        return feature_entry(a, b);
       case Op::read:
         return read(id, static_cast<int>(immediate), a);
       case Op::read_bits:

@@ -82,6 +82,10 @@ enum class Feature : std::uint8_t {
   f64_wrap,
   f64_long_code,
   f64_output,
+  feature_entry,
+  f32_feature,
+  f32_feature_code,
+  copied_entry,
   count
 };
 constexpr std::size_t feature_count = static_cast<std::size_t>(Feature::count);

@@ -78,6 +78,10 @@ const std::array<Price, feature_count>& prices() {
       {"f64_wrap", 94.49, 353.72},
       {"f64_long_code", 89.88, 299.44},
       {"f64_output", 9.79, 72.59},
+      {"feature_entry", 6.00, 2.00},
+      {"f32_feature", 12.00, 5.00},
+      {"f32_feature_code", 72.00, 19.00},
+      {"copied_entry", 14.00, 4.00},
   }};
   static_assert(!table.back().feature.empty(), "Every feature needs a price.");
   return table;
