@@ -1,0 +1,1 @@
+bitbudget_add_test(matrix)
