@@ -19,3 +19,12 @@ target_sources(estimates_benchmark PRIVATE ../support/compiled.cpp ../support/co
   ../support/kernel_corpus.cpp ../support/random_kernel.cpp ../support/workspace.cpp)
 target_include_directories(estimates_benchmark PRIVATE ${PROJECT_SOURCE_DIR}/core/src)
 target_compile_definitions(estimates_benchmark PRIVATE BINARY_DIR="${PROJECT_BINARY_DIR}")
+
+find_library(ARMADILLO_LIBRARY armadillo REQUIRED)
+bitbudget_add_benchmark(em mixture_em OpenMP::OpenMP_CXX ${ARMADILLO_LIBRARY})
+target_sources(em_benchmark PRIVATE em_armadillo.cpp ../support/workspace.cpp)
+target_compile_definitions(em_benchmark PRIVATE
+  SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
+# Armadillo chooses no vector code at run time, so it gets the best for this processor.
+set_source_files_properties(em_armadillo.cpp PROPERTIES
+  COMPILE_OPTIONS "-march=native;-ffp-contract=fast;-DARMA_NO_DEBUG")

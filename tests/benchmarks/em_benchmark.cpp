@@ -68,9 +68,9 @@ TimedStep our_step(const em::Mixture& start, const em::Rows& rows) {
 
 /// scikit-learn's step, and OpenBLAS's two products.
 std::pair<TimedStep, Timing> python_step(Workspace& data, std::size_t columns, int threads) {
-  const Outcome outcome = data.shell(fmt::format(
-      "OMP_NUM_THREADS={0} OPENBLAS_NUM_THREADS={0} /usr/bin/python3 '{1}' {2} {3}", threads,
-      SOURCE_DIR "/tests/benchmarks/em_sklearn.py", columns, runs));
+  const Outcome outcome = data.shell(
+      fmt::format("OMP_NUM_THREADS={0} OPENBLAS_NUM_THREADS={0} /usr/bin/python3 '{1}' {2} {3}",
+                  threads, SOURCE_DIR "/tests/benchmarks/em_sklearn.py", columns, runs));
   TimedStep step;
   Timing products;
   std::istringstream text(outcome.out);

@@ -1,2 +1,2 @@
-bitbudget_add_test(plugins)
+bitbudget_add_test(plugins mixture_em OpenMP::OpenMP_CXX)
 add_dependencies(plugins_test plugins)

@@ -45,7 +45,7 @@ TEST_CASE("the matrix product has the bits of a plain loop, in every layout") {
     for (float& value : values) value = std::uniform_real_distribution<float>(-1, 1)(random);
     return values;
   };
-  const std::array<std::size_t, 3> shapes[] = {{1, 1, 1}, {12, 16, 64}, {7, 300, 35}, {200, 5, 17},
+  const std::array<std::size_t, 3> shapes[] = {{1, 1, 1},  {12, 16, 64}, {7, 300, 35}, {200, 5, 17},
                                                {6, 9, 16}, {3, 0, 4},    {0, 2, 2}};
   for (const auto& [rows, depth, columns] : shapes) {
     for (int layout = 0; layout < 16; ++layout) {
