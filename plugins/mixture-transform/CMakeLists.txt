@@ -1,2 +1,4 @@
 add_subdirectory(em)
-add_custom_target(mixture-transform DEPENDS mixture_em)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+bitbudget_add_plugin(mixture-transform ${sources})
+target_link_libraries(mixture-transform PRIVATE mixture_em fmt::fmt)
