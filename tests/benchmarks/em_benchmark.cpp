@@ -1,5 +1,6 @@
 // One EM step against Armadillo's and scikit-learn's: diagonal Gaussians in float32, from the same
-// start, at equal thread counts. The components overlap, so no responsibility is negligible.
+// start, at equal thread counts. Where the clusters overlap, no posterior is negligible; where they
+// are apart, as in most wide data, nearly all are. The targets apply to both.
 
 #include <fmt/core.h>
 #include <malloc.h>
@@ -86,12 +87,13 @@ void print_row(std::string_view name, const Timing& timing, const Timing& ours,
              timing.wall / ours.wall, timing.processor, timing.processor / ours.processor, remark);
 }
 
-bool compare(const Case& size, const std::set<int>& thread_counts) {
+bool compare(const Case& size, bool overlapping, const std::set<int>& thread_counts) {
   std::mt19937 random(1);
-  const std::vector<float> values = draw_normal(size.rows * size.columns, 1, random);
-  // Means about one deviation from the centre, however many the columns.
-  const std::vector<float> means = draw_normal(
-      size.components * size.columns, 1 / std::sqrt(static_cast<float>(size.columns)), random);
+  // Overlapping means are about one deviation from the centre, however many the columns.
+  const float spread = overlapping ? 1 / std::sqrt(static_cast<float>(size.columns)) : 2;
+  const std::vector<float> means = draw_normal(size.components * size.columns, spread, random);
+  std::vector<float> values = draw_normal(size.rows * size.columns, 1, random);
+  for (std::size_t at = 0; at < values.size(); ++at) values[at] += means[at % means.size()];
   const em::Rows rows{values, size.columns};
   const em::Mixture start{
       .components = size.components,
@@ -107,8 +109,9 @@ bool compare(const Case& size, const std::set<int>& thread_counts) {
   bool passed = true;
   for (const int threads : thread_counts) {
     omp_set_num_threads(threads);
-    fmt::print("{} x {}, {} components, threads: {}, working memory: {:.1f} MB\n", size.rows,
-               size.columns, size.components, threads, working_memory(start, rows));
+    fmt::print("{} x {}, {} components {}, threads: {}, working memory: {:.1f} MB\n", size.rows,
+               size.columns, size.components, overlapping ? "overlapping" : "apart", threads,
+               working_memory(start, rows));
     fmt::print("  {:<18} {:>15} {:>15}  {}\n", "seconds", "wall", "processor", "log-likelihood");
     const TimedStep ours = our_step(start, rows);
     print_row("bitbudget", ours.timing, ours.timing, fmt::format("{:.4f}", ours.log_likelihood));
@@ -133,9 +136,12 @@ bool compare(const Case& size, const std::set<int>& thread_counts) {
 
 int main() try {
   const std::set<int> thread_counts = {1, omp_get_max_threads()};
-  const bool wide = bitbudget::testing::compare({60000, 784, 64, 2}, thread_counts);
-  const bool tall = bitbudget::testing::compare({200000, 16, 256, 10}, thread_counts);
-  return wide && tall ? 0 : 1;
+  bool passed = true;
+  for (const bool overlapping : {true, false}) {
+    passed &= bitbudget::testing::compare({60000, 784, 64, 2}, overlapping, thread_counts);
+    passed &= bitbudget::testing::compare({200000, 16, 256, 10}, overlapping, thread_counts);
+  }
+  return passed ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -126,7 +126,7 @@ TEST_CASE("EM's likelihood is the true one, and no step lowers it") {
         for (int steps = 0; steps < 20; ++steps) {
           CHECK(step(mixture, rows) == Approx(before).epsilon(1e-6));
           const double after = plain_log_likelihood(mixture, rows);
-          CHECK(after >= before - 1e-7);  // The sums of one block are floats.
+          CHECK(after >= before - 1e-7);  // Partial sums are floats.
           before = after;
         }
         CHECK(before > start + 0.01);

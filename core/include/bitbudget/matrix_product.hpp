@@ -36,6 +36,10 @@ void multiply(const ConstMatrix& left, const ConstMatrix& right, const MutableMa
 /// product += left * right, under the same rules.
 void multiply_add(const ConstMatrix& left, const ConstMatrix& right, const MutableMatrix& product);
 
+/// The same for a finite `right`, but faster if most of `left` is zero.
+void multiply_add_sparse(const ConstMatrix& left, const ConstMatrix& right,
+                         const MutableMatrix& product);
+
 /// Replaces each x by e^x, to a relative 2e-7. Below -87 it gives 0, never a denormal, and above 88
 /// infinity. NaN stays NaN.
 void exponentiate(std::span<float> values);

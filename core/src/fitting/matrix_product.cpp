@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <bitbudget/matrix_product.hpp>
+#include <cstring>
 #include <stdexcept>
 
 #include "fitting/vectors.hpp"
@@ -17,6 +18,7 @@ struct Product {
   ConstMatrix right;
   MutableMatrix result;
   bool adds = false;
+  bool skips_zeros = false;
 };
 
 /// The part of `matrix` from (row, column) on, of at most the given size.
@@ -71,7 +73,7 @@ template <class Vector, bool fused>
     vectors::load(high, panel + lanes);
 #pragma GCC unroll 6
     for (std::size_t row = 0; row < tile_rows; ++row) {
-      const Vector factor = rows[row][term * left.column_stride] - Vector{};
+      const float factor = rows[row][term * left.column_stride];
       vectors::multiply_add<fused>(sums[row][0], factor, low, sums[row][0]);
       vectors::multiply_add<fused>(sums[row][1], factor, high, sums[row][1]);
     }
@@ -105,11 +107,41 @@ template <class Vector, bool fused>
   }
 }
 
+/// Adds a row of `right` to the result for each element of `left` that is not zero.
+template <bool fused>
+[[gnu::always_inline]] inline void add_scaled_rows(const Product& product) {
+  const std::size_t columns = product.right.columns;
+  for (std::size_t term = 0; term < product.left.columns; ++term) {
+    for (std::size_t row = 0; row < product.left.rows; ++row) {
+      const float factor = product.left(row, term);
+      if (factor == 0) continue;
+      const float* from = &product.right(term, 0);
+      float* to = &product.result(row, 0);
+      for (std::size_t at = 0; at < columns; ++at) {
+        to[at] = fused ? std::fma(factor, from[at], to[at]) : factor * from[at] + to[at];
+      }
+    }
+  }
+}
+
+/// Judges by a few columns of `left`. A wrong guess costs only time.
+bool skipping_pays(const Product& product) {
+  const auto& [left, right, result, adds, skips_zeros] = product;
+  if (right.columns < 64 || right.column_stride != 1 || result.column_stride != 1) return false;
+  std::size_t seen = 0;
+  std::size_t nonzero = 0;
+  for (std::size_t term = 0; term < left.columns; term += 16, seen += left.rows) {
+    for (std::size_t row = 0; row < left.rows; ++row) nonzero += left(row, term) != 0 ? 1 : 0;
+  }
+  return 6 * nonzero < seen;
+}
+
 /// Every element adds its terms one by one in their order, whatever the width of the vectors.
 template <class Vector, bool fused>
 [[gnu::always_inline]] inline void multiply_with(const Product& product) {
   constexpr std::size_t width = 2 * vectors::lanes<Vector>;
-  const auto& [left, right, result, adds] = product;
+  const auto& [left, right, result, adds, skips_zeros] = product;
+  if (skips_zeros && skipping_pays(product)) return add_scaled_rows<fused>(product);
   alignas(Vector) std::array<float, panel_depth * width> panel;
   for (std::size_t row = 0; row < left.rows; row += band_rows) {
     for (std::size_t term = 0; term < left.columns; term += panel_depth) {
@@ -141,7 +173,7 @@ bool fits_its_span(const MatrixSpan<Value>& matrix) {
 }
 
 void compute(const Product& product) {
-  const auto& [left, right, result, adds] = product;
+  const auto& [left, right, result, adds, skips_zeros] = product;
   if (left.columns != right.rows || left.rows != result.rows || right.columns != result.columns) {
     throw std::invalid_argument("the shapes of a matrix product disagree");
   }
@@ -169,6 +201,11 @@ void multiply(const ConstMatrix& left, const ConstMatrix& right, const MutableMa
 
 void multiply_add(const ConstMatrix& left, const ConstMatrix& right, const MutableMatrix& product) {
   compute({left, right, product, true});
+}
+
+void multiply_add_sparse(const ConstMatrix& left, const ConstMatrix& right,
+                         const MutableMatrix& product) {
+  compute({left, right, product, true, true});
 }
 
 }  // namespace bitbudget

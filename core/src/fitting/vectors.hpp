@@ -5,7 +5,7 @@
 
 #include <cmath>
 #include <cstddef>
-#include <cstring>
+#include <type_traits>
 
 namespace bitbudget::vectors {
 
@@ -30,23 +30,30 @@ inline bool has_avx512() { return __builtin_cpu_supports("avx512f"); }
 
 template <class Vector>
 [[gnu::always_inline]] inline void load(Vector& vector, const float* from) {
-  std::memcpy(&vector, from, sizeof vector);
+  using Unaligned [[gnu::aligned(4), gnu::may_alias]] = Vector;
+  vector = *reinterpret_cast<const Unaligned*>(from);
 }
 
 template <class Vector>
 [[gnu::always_inline]] inline void store(const Vector& vector, float* to) {
-  std::memcpy(to, &vector, sizeof vector);
+  using Unaligned [[gnu::aligned(4), gnu::may_alias]] = Vector;
+  *reinterpret_cast<Unaligned*>(to) = vector;
 }
 
-/// result = left * right + addend. Fusing in software would be hundreds of times slower.
-template <bool fused, class Vector>
-[[gnu::always_inline]] inline void multiply_add(Vector& result, const Vector& left,
+/// result = left * right + addend, where `left` may be a float. Fusing in software would be
+/// hundreds of times slower.
+template <bool fused, class Vector, class Left>
+[[gnu::always_inline]] inline void multiply_add(Vector& result, const Left& left,
                                                 const Vector& right, const Vector& addend) {
   if constexpr (fused) {
     Vector sum = {};
 #pragma omp simd
     for (std::size_t lane = 0; lane < lanes<Vector>; ++lane) {
-      sum[lane] = std::fma(left[lane], right[lane], addend[lane]);
+      if constexpr (std::is_same_v<Left, float>) {
+        sum[lane] = std::fma(left, right[lane], addend[lane]);
+      } else {
+        sum[lane] = std::fma(left[lane], right[lane], addend[lane]);
+      }
     }
     result = sum;
   } else {

@@ -5,6 +5,21 @@
 #include <limits>
 
 namespace bitbudget::em {
+namespace {
+
+BITBUDGET_VECTOR_CLONES void standardize(std::span<const float> row, const float* centres,
+                                         const float* gains, float* features) {
+  // Limits keep the squares of far-off rows finite, and those of central ones normal.
+  constexpr float farthest = 1e12F;
+  constexpr float nearest = 1e-9F;
+  for (std::size_t column = 0; column < row.size(); ++column) {
+    const float z = (row[column] - centres[column]) * gains[column];
+    const float distance = std::min(std::abs(z), farthest);
+    features[column] = std::copysign(distance < nearest ? 0.0F : distance, z);
+  }
+}
+
+}  // namespace
 
 void check(const Rows& rows, std::size_t classes) {
   require(rows.columns > 0 && rows.values.size() % rows.columns == 0,
@@ -41,14 +56,7 @@ Features::Features(const Mixture& mixture)
 void Features::expand(std::span<const float> row, float* features) const {
   const std::size_t columns = row.size();
   if (is_gaussian(family_)) {
-    // Limits keep the squares of far-off rows finite, and those of central ones normal.
-    constexpr float farthest = 1e12F;
-    constexpr float nearest = 1e-9F;
-    for (std::size_t column = 0; column < columns; ++column) {
-      const float z = (row[column] - centres_[column]) * gains_[column];
-      const float distance = std::min(std::abs(z), farthest);
-      features[column] = std::copysign(distance < nearest ? 0.0F : distance, z);
-    }
+    standardize(row, centres_.data(), gains_.data(), features);
     if (family_ == Family::tied_gaussian) return;
     for (std::size_t column = 0; column < columns; ++column) {
       features[columns + column] = features[column] * features[column];

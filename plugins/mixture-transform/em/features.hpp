@@ -4,6 +4,13 @@
 
 #include "mixture.hpp"
 
+// Compiles a function of plain loops twice, and chooses at run time. Both give the same bits.
+#ifdef __x86_64__
+#define BITBUDGET_VECTOR_CLONES __attribute__((target_clones("avx2", "default")))
+#else
+#define BITBUDGET_VECTOR_CLONES
+#endif
+
 namespace bitbudget::em {
 
 inline void require(bool holds, const char* rule) {

@@ -11,12 +11,18 @@ namespace {
 /// A component with a smaller share of one row has lost them all.
 constexpr double least_count = 1e-10;
 
-template <class Term>
-void add_to(double* sums, std::span<Term> terms) {
+/// Moments are summed in floats over this many blocks, and beyond that in doubles.
+constexpr std::size_t blocks_in_floats = 4;
+
+void add_to(double* sums, std::span<const double> terms) {
   for (std::size_t at = 0; at < terms.size(); ++at) sums[at] += terms[at];
 }
 
-/// Sums over rows, weighted by f(m|x). Floats hold no more than one block's.
+BITBUDGET_VECTOR_CLONES void add_floats(double* sums, std::span<const float> terms) {
+  for (std::size_t at = 0; at < terms.size(); ++at) sums[at] += terms[at];
+}
+
+/// Sums over rows, weighted by f(m|x).
 struct Statistics {
   double log_likelihood = 0;
   std::vector<double> counts;   // classes x components
@@ -25,9 +31,9 @@ struct Statistics {
 
   void add(const Statistics& other) {
     log_likelihood += other.log_likelihood;
-    add_to(counts.data(), std::span(other.counts));
-    add_to(moments.data(), std::span(other.moments));
-    add_to(squares.data(), std::span(other.squares));
+    add_to(counts.data(), other.counts);
+    add_to(moments.data(), other.moments);
+    add_to(squares.data(), other.squares);
   }
 };
 
@@ -40,26 +46,32 @@ Statistics expect_part(const Mixture& mixture, const Rows& rows, const Scorer& s
       .moments = std::vector<double>(components * size),
       .squares = std::vector<double>(mixture.family == Family::tied_gaussian ? size : 0)};
   std::vector<float> moments(components * size);
+  const auto flush = [&] {
+    add_floats(sums.moments.data(), moments);
+    std::ranges::fill(moments, 0.0F);
+  };
+  std::size_t blocks = 0;
   scorer.score_part(part, parts, [&](const Block& block) {
     for (std::size_t row = 0; row < block.features.rows; ++row) {
       const std::span<float> shares = block.scores.subspan(row * components, components);
       sums.log_likelihood += softmax(shares);
-      add_to(&sums.counts[class_of(rows, block.first + row) * components], shares);
+      add_floats(&sums.counts[class_of(rows, block.first + row) * components], shares);
       const float* z = &block.features(row, 0);
       for (std::size_t column = 0; column < sums.squares.size(); ++column) {
         sums.squares[column] += double{z[column]} * z[column];
       }
     }
     const ConstMatrix shares{block.scores, block.features.rows, components};
-    multiply(shares.transposed(), block.features, {moments, components, size});
-    add_to(sums.moments.data(), std::span(moments));
+    multiply_add_sparse(shares.transposed(), block.features, {moments, components, size});
+    if (++blocks % blocks_in_floats == 0) flush();
   });
+  if (blocks % blocks_in_floats != 0) flush();
   return sums;
 }
 
 /// The parts depend on the sizes alone and are added in order, so threads change no bit.
 Statistics expect(const Mixture& mixture, const Rows& rows, const Scorer& scorer) {
-  constexpr std::size_t sums_in_all_parts = std::size_t{1} << 21;
+  constexpr std::size_t sums_in_all_parts = std::size_t{1} << 20;
   const std::size_t sums = mixture.components * scorer.features().size() + mixture.joint.size();
   const std::size_t wanted = 4 * std::clamp<std::size_t>(sums_in_all_parts / sums / 4, 1, 8);
   std::vector<Statistics> parts(std::min(wanted, scorer.blocks()));

@@ -64,6 +64,18 @@ TEST_CASE("the matrix product has the bits of a plain loop, in every layout") {
   }
 }
 
+TEST_CASE("skipping zeros changes no bit of a product") {
+  std::vector<float> left(20 * 50);
+  std::vector<float> right(50 * 75);
+  for (std::size_t at = 0; at < left.size(); at += 13) left[at] = std::cos(static_cast<float>(at));
+  for (std::size_t at = 0; at < right.size(); ++at) right[at] = std::sin(static_cast<float>(at));
+  std::vector<float> dense(20 * 75, 1);
+  std::vector<float> sparse = dense;
+  multiply_add({left, 20, 50}, {right, 50, 75}, {dense, 20, 75});
+  multiply_add_sparse({left, 20, 50}, {right, 50, 75}, {sparse, 20, 75});
+  CHECK(sparse == dense);
+}
+
 TEST_CASE("the matrix product transposes, and refuses wrong shapes") {
   const std::vector<float> values = {1, 2, 3, 4, 5, 6};
   const ConstMatrix wide{values, 2, 3};
