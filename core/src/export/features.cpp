@@ -359,6 +359,7 @@ class Counter {
         add(Feature::loop);
         runs_.push_back(runs_.back() * static_cast<double>(immediate));
         recent_.clear();
+        if (runs_.size() > 2) add_runs(Feature::nested_iteration, 1);
         return add_runs(Feature::iteration, 1);
       case Op::exit_if:
         return add(Feature::exit);

@@ -53,6 +53,7 @@ enum class Feature : std::uint8_t {
   set,
   loop,
   iteration,
+  nested_iteration,
   exit,
   scratch,
   cleared_word,

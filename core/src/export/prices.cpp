@@ -49,6 +49,7 @@ const std::array<Price, feature_count>& prices() {
       {"set", 1.25, 0.47},
       {"loop", 7.83, 0.11},
       {"iteration", 0.00, 1.50},
+      {"nested_iteration", 0.00, 1.00},
       {"exit", 3.77, 1.78},
       {"scratch", 9.38, 4.73},
       {"cleared_word", 0.00, 5.33},
