@@ -71,6 +71,28 @@ TEST_CASE_FIXTURE(User, "every scenario runs as it is, and its C compiles") {
   CHECK(count >= 2);
 }
 
+TEST_CASE_FIXTURE(User, "a classifier is fitted, reported and evaluated") {
+  const auto fit_classes = [&](int classes) {
+    std::string table = "x,label\n";
+    for (int row = 0; row < 8 * classes; ++row) {
+      table += fmt::format("{},kind{}\n", row / 8 * 6 + row % 2, row / 8);
+    }
+    write("rows.csv", table);
+    write("kinds.toml",
+          "[target]\nkind = 'classes'\ntrain = 'rows.csv'\ntest = 'rows.csv'\n"
+          "[goal]\nbudget = '160 B'\ncost = 'bits'\n");
+    return run("bitbudget fit kinds.toml");
+  };
+  check_mentions(fit_classes(31), {"Least accurate classes on the test rows"});
+  const std::string report = fit_classes(2);
+  check_mentions(report, {"held-out error", "twin", "chosen for the test rows", "100.00%   8 ."});
+  CHECK(report.find("worst input") == std::string::npos);
+  CHECK(run("printf 'x\\n7\\n0\\n' | bitbudget eval bitbudget-out/kinds.json") ==
+        "label\nkind1\nkind0\n");
+  check_mentions(run("bitbudget eval --transform bitbudget-out/kinds.json rows.csv"),
+                 {",label\n", ",kind1\n"});
+}
+
 TEST_CASE_FIXTURE(User, "a one-liner is fitted, shown beside the plain table, and evaluated") {
   check_mentions(
       run(fmt::format("{} --max-error 1e-3", fit_sine)),

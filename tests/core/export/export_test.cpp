@@ -63,6 +63,11 @@ TEST_CASE("compiled C equals the interpreter bit for bit") {
   check_equal_to_interpreter(corpus(any_kernel, 300, 6), "g++ -std=c++20 -O2");
 }
 
+TEST_CASE("a classifier's C equals the interpreter bit for bit") {
+  check_equal_to_interpreter(corpus(random_classifier, 0, 24), "gcc -std=c99 -O0");
+  check_equal_to_interpreter(corpus(realistic_classifier, 0, 4), "g++ -std=c++11 -O2");
+}
+
 TEST_CASE("float inputs give the interpreter's code at every width") {
   std::vector<Trial> trials;
   for (const char* type : {"f32", "f64"}) {
@@ -148,7 +153,8 @@ TEST_CASE("tables are packed where it pays") {
 }
 
 TEST_CASE("estimates are not under Cortex-M4's figures, and close to them") {
-  const std::vector<Trial> trials = corpus(realistic_kernel, 500000, 30);
+  std::vector<Trial> trials = corpus(realistic_kernel, 500000, 30);
+  for (const Trial& trial : corpus(realistic_classifier, 600000, 8)) trials.push_back(trial);
   const std::vector<CortexM4Run> runs = run_on_cortex_m4(trials);
   std::size_t close_in_flash = 0;
   for (std::size_t k = 0; k < trials.size(); ++k) {

@@ -47,19 +47,33 @@ class Reference {
   Reference(const ProvenKernel& proof, const Columns& inputs, std::size_t row)
       : proof_(proof), values_(proof.ranges.size()), arrays_(proof.ranges.size()) {
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      codes_.push_back(input_code(proof.kernel.inputs[i], inputs[i][row]));
+      raw_.push_back(inputs[i][row]);
     }
     for (std::size_t id = 0; id < values_.size();) id = step(id);
   }
 
-  [[nodiscard]] double output(const KernelOutput& port) const {
-    const std::int64_t value = values_[port.value];
+  [[nodiscard]] std::vector<double> results() const {
+    std::vector<double> results;
+    for (const KernelOutput& port : proof_.kernel.outputs) {
+      if (arrays_[port.value].empty()) results.push_back(output(port, values_[port.value]));
+      for (const std::int64_t entry : arrays_[port.value]) results.push_back(output(port, entry));
+    }
+    return results;
+  }
+
+ private:
+  static double output(const KernelOutput& port, std::int64_t value) {
     if (port.type.is_integer() && !port.type.codes().contains(value)) FAIL("outside the port");
     if (port.type == type("f32")) return std::ldexp(static_cast<float>(value), -port.fraction_bits);
     return std::ldexp(static_cast<double>(value), -port.fraction_bits);
   }
 
- private:
+  [[nodiscard]] std::int64_t feature(double raw, int exponent) const {
+    if (proof_.kernel.features.type.is_integer()) return static_cast<std::int64_t>(raw);
+    if (std::isnan(raw)) return -(1 << 30);
+    return static_cast<std::int64_t>(std::clamp(std::ldexp(raw, exponent), -0x1p30, 0x1p30));
+  }
+
   __extension__ using Wide = __int128;
 
   std::int64_t checked(std::size_t id, Wide value) {
@@ -111,7 +125,9 @@ class Reference {
     // clang-format off
     switch (instruction.op) {
       case Op::constant: return instruction.immediate;
-      case Op::input: return codes_[instruction.immediate];
+      case Op::input:
+        return input_code(proof_.kernel.inputs[instruction.immediate], raw_[instruction.immediate]);
+      case Op::feature: return feature(raw_.at(a), static_cast<int>(b));
       case Op::read: return entry(a);
       case Op::read_bits:
         for (int bit = 0; bit < b; ++bit) field += entry(a + bit) << bit;
@@ -137,7 +153,7 @@ class Reference {
   }
 
   const ProvenKernel& proof_;
-  std::vector<std::int64_t> codes_;
+  std::vector<double> raw_;
   std::vector<std::int64_t> values_;
   std::vector<std::vector<std::int64_t>> arrays_;
   std::vector<std::size_t> loops_;
@@ -145,19 +161,19 @@ class Reference {
 
 TEST_CASE("random kernels equal the reference and stay in their proven ranges") {
   std::set<Op> seen;
-  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+  for (std::uint64_t seed = 0; seed < 250; ++seed) {
     CAPTURE(seed);
-    const Kernel kernel = testing::random_kernel(seed);
+    const Kernel kernel =
+        seed < 200 ? testing::random_kernel(seed) : testing::random_classifier(seed);
     const ProvenKernel proof = prove(kernel);
     validate(proof.kernel);
     for (const Instruction& instruction : proof.kernel.program) seen.insert(instruction.op);
     const Columns inputs = testing::random_inputs(kernel, seed, 300);
-    Columns expected(kernel.outputs.size());
+    Columns expected;
     for (std::size_t row = 0; row < row_count(inputs); ++row) {
-      const Reference reference(proof, inputs, row);
-      for (std::size_t i = 0; i < expected.size(); ++i) {
-        expected[i].push_back(reference.output(proof.kernel.outputs[i]));
-      }
+      const std::vector<double> results = Reference(proof, inputs, row).results();
+      expected.resize(results.size());
+      for (std::size_t i = 0; i < results.size(); ++i) expected[i].push_back(results[i]);
     }
     REQUIRE(run(proof.kernel, inputs) == expected);
     REQUIRE(run(kernel, inputs) == expected);
