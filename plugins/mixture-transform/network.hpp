@@ -64,7 +64,8 @@ struct Lesson {
   const CodedRows& rows;
   std::size_t count = 0;
   std::uint64_t seed = 0;
-  double effort = 0;  ///< The work to spend, as in Decision::work.
+  double effort = 0;       ///< The work to spend, as in Decision::work.
+  double most_passes = 0;  ///< Over the rows, in refinement.
 
   /// The first `wanted` rows, and beyond them a few of each class that is rare among those.
   [[nodiscard]] std::vector<std::size_t> sample(std::size_t classes, std::size_t wanted) const;

@@ -9,21 +9,19 @@ namespace bitbudget::mixture {
 namespace {
 
 // Learning rates, as shares of a group's range.
-constexpr float kMeanRate = 0.01F;
-constexpr float kProjectionRate = 0.01F;
+constexpr float kMeanRate = 0.015F;
+constexpr float kProjectionRate = 0.005F;
 constexpr float kScaleRate = 0.01F;
 // Moments of a run, from 0 to 1.
 constexpr float kRoundProjectionFrom = 0.2F;
 constexpr float kRoundAllFrom = 0.4F;
-constexpr float kProjectionRestsFrom = 0.7F;
+constexpr float kProjectionRestsFrom = 0.6F;
 constexpr float kRelocateUntil = 0.5F;
 
-constexpr float kRelocatedShare = 0.04F;
+constexpr float kRelocatedShare = 0.03F;
 constexpr float kRelocations = 20;
-constexpr float kNoisePerMargin = 0.07F;
-constexpr float kMostNoise = 0.7F;
-constexpr float kSoftening = 1;
-constexpr float kMostPasses = 2000;
+/// EM is overconfident, so the sharpness starts lower by this much, as a logarithm.
+constexpr float kSoftening = 1.5F;
 /// A component this many nats behind the best has no say in the gradient.
 constexpr float kHorizon = 7;
 
@@ -69,23 +67,18 @@ constexpr float kHorizon = 7;
   return top - top_own;
 }
 
-/// Noise for each column of u. It is a share of the usual distance to the nearest row of another
-/// class, so it widens margins without blurring classes into each other.
-std::vector<float> noise_deviations(const Network& network, const Lesson& lesson) {
+/// The median distance in u from a row to the nearest one of another class, in a sample.
+float usual_margin(const Network& network, const Lesson& lesson) {
   const std::size_t columns = network.shape.columns;
-  std::vector<float> deviations(columns);
-  if (!network.shape.gaussian()) return deviations;
   const std::size_t count =
       std::min(lesson.count, std::clamp<std::size_t>((1 << 18) / columns, 128, 2048));
-  const std::size_t probes = std::min<std::size_t>(count, 48);
   std::vector<float> rows(count * columns);
   for (std::size_t i = 0; i < count; ++i) {
-    const std::span<float> row = std::span(rows).subspan(i * columns, columns);
-    network.read(lesson.encoding, lesson.rows.row(i), row);
-    for (std::size_t j = 0; j < columns; ++j) deviations[j] += row[j] * row[j] / count;
+    network.read(lesson.encoding, lesson.rows.row(i),
+                 std::span(rows).subspan(i * columns, columns));
   }
-  std::vector<float> margins(probes, 1e30F);
-  for (std::size_t probe = 0; probe < probes; ++probe) {
+  std::vector<float> squares(std::min<std::size_t>(count, 64), 1e30F);
+  for (std::size_t probe = 0; probe < squares.size(); ++probe) {
     for (std::size_t i = 0; i < count; ++i) {
       if (lesson.rows.labels[i] == lesson.rows.labels[probe]) continue;
       float square = 0;
@@ -93,13 +86,26 @@ std::vector<float> noise_deviations(const Network& network, const Lesson& lesson
         const float gap = rows[i * columns + j] - rows[probe * columns + j];
         square += gap * gap;
       }
-      margins[probe] = std::min(margins[probe], square);
+      squares[probe] = std::min(squares[probe], square);
     }
   }
-  std::ranges::sort(margins);
-  const float wanted = kNoisePerMargin * std::sqrt(margins[probes / 2]);
-  for (float& deviation : deviations) deviation = std::min(wanted, kMostNoise);
-  return deviations;
+  std::ranges::sort(squares);
+  return std::sqrt(squares[squares.size() / 2]);
+}
+
+/// Noise keeps a network from learning rows by heart, so it grows with the bits there are per row.
+/// As a share of the margin, it does not blur classes into each other.
+float noise_deviation(const Network& network, const Lesson& lesson) {
+  constexpr float kShareAtOneBit = 0.06F;
+  constexpr float kLargestShare = 0.12F;
+  constexpr float kWidestMargin = 7;  // Beyond it, distance says more about the number of columns.
+  if (!network.shape.gaussian()) return 0;
+  float bits = 0;
+  for (const Weights* group : {&network.projection, &network.means, &network.variances}) {
+    bits += static_cast<float>(group->values().size() * group->levels().bits);
+  }
+  const float share = kShareAtOneBit * std::sqrt(bits / static_cast<float>(lesson.count));
+  return std::min(share, kLargestShare) * std::min(usual_margin(network, lesson), kWidestMargin);
 }
 
 class Refinement {
@@ -110,14 +116,14 @@ class Refinement {
         lesson_(lesson),
         pass_(shape_),
         batches_(lesson.count, Pass::kRows, lesson.seed + 1),
-        noise_(noise_deviations(network, lesson), lesson.seed + 2),
+        noise_(shape_.columns, noise_deviation(network, lesson), lesson.seed + 2),
         owners_(pass_.scores(0).size(), -1),
         worth_(shape_.components) {
     std::ranges::copy(network.owners, owners_.begin());
   }
 
   double run() {
-    const double passes = kMostPasses * static_cast<double>(lesson_.count) / Pass::kRows;
+    const double passes = lesson_.most_passes * static_cast<double>(lesson_.count) / Pass::kRows;
     const auto steps =
         static_cast<int>(std::max(std::min(lesson_.effort / pass_.work(), passes), 50.0));
     const int period = std::max(20, static_cast<int>(steps * kRelocateUntil / kRelocations));

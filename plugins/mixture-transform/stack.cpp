@@ -14,6 +14,8 @@ namespace {
 
 constexpr double kSearchEffort = 1.6e9;
 constexpr double kFinalEffort = 4e10;
+constexpr double kSearchPasses = 300;
+constexpr double kFinalPasses = 2000;
 constexpr double kShareOfEm = 0.04;
 constexpr std::size_t kAssessedRows = 1 << 12;
 /// Between layers, a logarithm has steps of 2^-6 bits, and so reaches down to 2^-16.
@@ -83,6 +85,7 @@ Stack::Stack(const Recipe& recipe, const Dataset& data, const Encoding& encoding
                   effort * (recipe.refined ? kShareOfEm : 0.5)};
     layer.network = fit_by_em(shape, lesson, work_);
     lesson.effort = effort;
+    lesson.most_passes = searching ? kSearchPasses : kFinalPasses;
     if (recipe.refined) refine(layer.network, lesson, work_);
     layer.network.set_rounding(true);
     layers_.push_back(std::move(layer));

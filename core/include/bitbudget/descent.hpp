@@ -41,14 +41,12 @@ class Minibatches {
 /// Noise for input rows. It comes from a pool, because fresh draws would cost more than a step.
 class InputNoise {
  public:
-  /// One standard deviation per column.
-  InputNoise(std::vector<float> deviations, std::uint64_t seed);
+  InputNoise(std::size_t columns, float deviation, std::uint64_t seed);
 
   void add_to(std::span<float> row);
 
  private:
   Random random_;
-  std::vector<float> deviations_;
   std::vector<float> pool_;
 };
 

@@ -72,18 +72,16 @@ std::span<const std::uint32_t> Minibatches::next() {
   return batch_;
 }
 
-InputNoise::InputNoise(std::vector<float> deviations, std::uint64_t seed)
-    : random_(seed), deviations_(std::move(deviations)), pool_(kNoiseStarts + deviations_.size()) {
-  for (float& draw : pool_) draw = random_.normal();
+InputNoise::InputNoise(std::size_t columns, float deviation, std::uint64_t seed)
+    : random_(seed), pool_(kNoiseStarts + columns) {
+  for (float& draw : pool_) draw = random_.normal() * deviation * std::sqrt(0.5F);
 }
 
 void InputNoise::add_to(std::span<float> row) {
   // The difference of two stretches has millions of values, too many to learn by heart.
   const float* one = &pool_[random_.below(kNoiseStarts)];
   const float* other = &pool_[random_.below(kNoiseStarts)];
-  for (std::size_t i = 0; i < deviations_.size(); ++i) {
-    row[i] += (one[i] - other[i]) * std::sqrt(0.5F) * deviations_[i];
-  }
+  for (std::size_t i = 0; i < row.size(); ++i) row[i] += one[i] - other[i];
 }
 
 float rate_schedule(double progress) {
@@ -95,7 +93,7 @@ float rate_schedule(double progress) {
 Levels Levels::centred(int bits) { return {bits, -Levels{bits}.width() / 2}; }
 
 float Levels::step_for(float deviation, int bits) {
-  // Within 7% of Max's (1960) best uniform steps, for 1 to 8 bits.
+  // Near Max's (1960) best uniform steps.
   const float span = 3.2F * std::sqrt(0.35F + 0.65F * static_cast<float>(bits));
   return deviation * std::ldexp(span, -bits);
 }
