@@ -64,7 +64,7 @@ class MixtureClassifier final : public Classifier {
             Parameter::count("components", {2, most}, std::max(2 * classes(), 32.0)),
             Parameter::count("dimensions", {1, kMostDimensions}, 14),
             Parameter::count("first_components", {2, most}, std::max(classes(), 16.0)),
-            Parameter::width("mean_bits", {1, 6}, 3),
+            Parameter::width("mean_bits", {1, 6}, 4),
             Parameter::width("projection_bits", {1, 8}, 4),
             Parameter::width("variance_bits", {1, 3}, 2),
             Parameter::width("weight_bits", {0, 8}, 4),
