@@ -28,19 +28,44 @@ bool is_missing(std::string_view cell) {
   return std::ranges::find(marks, cell) != marks.end();
 }
 
+void refuse_missing(const TableReader& rows, std::size_t place) {
+  if (is_missing(rows.text(place))) {
+    rows.refuse(place, "the value is missing; fill it in or remove the row");
+  }
+}
+
+/// What "red", "RED" and "red." share. Short words such as "a" and "A" are often meant to differ.
+std::string loose_spelling(std::string_view word) {
+  std::string loose(word);
+  if (loose.size() < 3) return loose;
+  if (loose.ends_with('.')) loose.pop_back();
+  for (char& c : loose) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return loose;
+}
+
 /// The words of one column, each with a code.
 class Vocabulary {
  public:
+  /// A column `listed` under `categories` is taken at its word, with "?", "red" and "RED" alike.
+  explicit Vocabulary(bool listed) : listed_(listed) {}
+
   [[nodiscard]] std::size_t size() const { return entries_.size(); }
 
   /// Of the current row's word. A new word is refused once `sort` has settled the codes.
   std::int32_t code(const TableReader& rows, std::size_t column) {
     const std::string_view word = rows.text(column);
+    if (!listed_ || word.empty()) refuse_missing(rows, column);
     if (const auto found = entries_.find(word); found != entries_.end()) return found->second.code;
     if (settled_) {
       rows.refuse(column, fmt::format("'{:.60}' never occurs in train; correct the row, or add "
                                       "such rows to train",
                                       word));
+    }
+    const auto [twin, is_new] = spellings_.emplace(loose_spelling(word), word);
+    if (!is_new && !listed_) {
+      rows.refuse(column, fmt::format("'{:.60}' is '{:.60}' in earlier rows; spell it one way, or "
+                                      "list the column under categories to keep both",
+                                      word, twin->second));
     }
     const auto code = static_cast<std::int32_t>(size());
     entries_.emplace(word, Entry{code, rank(word)});
@@ -76,13 +101,14 @@ class Vocabulary {
   }
 
   std::map<std::string, Entry, std::less<>> entries_;
+  std::map<std::string, std::string> spellings_;  // The first for each loose one.
+  bool listed_;
   bool settled_ = false;
 };
 
 struct Column {
   std::string name;
   bool holds_words = false;
-  bool listed = false;  // Under `categories`, where even "?" is a word.
   Vocabulary words;
 };
 
@@ -116,7 +142,7 @@ std::vector<Column> feature_columns(const Settings& settings) {
   for (std::size_t i = 0; i < words.size(); ++i) {
     // A column without a name is the row number that pandas and R write.
     if (i == label || ignored[i] || rows.names()[i].empty()) continue;
-    columns.push_back({rows.names()[i], words[i] || listed[i], listed[i]});
+    columns.push_back({rows.names()[i], words[i] || listed[i], Vocabulary(listed[i])});
   }
   if (columns.empty()) settings.refuse("train", "the table has no feature; add a column");
   if (columns.size() > most_features) {
@@ -125,6 +151,12 @@ std::vector<Column> feature_columns(const Settings& settings) {
                                          columns.size(), most_features));
   }
   return columns;
+}
+
+Vocabulary label_vocabulary(const Settings& settings) {
+  const TableReader rows(settings.path("train"), {settings.text("label")});
+  return Vocabulary(
+      listed_columns(settings, "categories", rows)[rows.column(settings.text("label"))]);
 }
 
 std::optional<PortType> given_type(const Settings& settings) {
@@ -148,7 +180,10 @@ Interval whole_numbers(PortType type) {
 class Reader {
  public:
   explicit Reader(const Settings& settings)
-      : settings_(settings), type_(given_type(settings)), columns_(feature_columns(settings)) {}
+      : settings_(settings),
+        type_(given_type(settings)),
+        columns_(feature_columns(settings)),
+        labels_(label_vocabulary(settings)) {}
 
   Dataset read() && {
     Dataset dataset{.train = read_rows("train")};
@@ -193,14 +228,7 @@ class Reader {
     return examples;
   }
 
-  static void refuse_missing(const TableReader& rows, std::size_t place) {
-    if (is_missing(rows.text(place))) {
-      rows.refuse(place, "the value is missing; fill it in or remove the row");
-    }
-  }
-
   std::int32_t read_label(const TableReader& rows, std::size_t place) {
-    refuse_missing(rows, place);
     const std::int32_t code = labels_.code(rows, place);
     if (labels_.size() > most_classes) {
       rows.refuse(place, fmt::format("the limit is {} classes; merge some, or name another column "
@@ -211,7 +239,6 @@ class Reader {
   }
 
   float read_feature(Column& column, const TableReader& rows, std::size_t place) {
-    if (!column.listed || rows.text(place).empty()) refuse_missing(rows, place);
     const double value =
         column.holds_words ? read_category(column, rows, place) : read_number(rows, place);
     const bool whole = value == std::trunc(value);
@@ -238,6 +265,7 @@ class Reader {
   }
 
   static double read_number(const TableReader& rows, std::size_t place) {
+    refuse_missing(rows, place);
     if (!rows.is_number(place)) {
       rows.refuse(place, fmt::format("'{:.60}' is not a number, unlike most of the column; correct "
                                      "it, or list the column under categories or ignore",

@@ -98,6 +98,10 @@ TEST_CASE("what is wrong with a table is named by file and line") {
   refused("b,,red\n", "", "", {"train.csv:5", "'x'", "missing"});
   refused("b,4,?\n", "", "", {"train.csv:5", "'hue'", "missing"});
   refused("NA,4,red\n", "", "", {"train.csv:5", "'label'", "missing"});
+  refused("b,4,RED\n", "", "", {"train.csv:5", "'RED' is 'red'"});
+  refused("b,4,red.\n", "", "", {"train.csv:5", "'red.' is 'red'"});
+  CHECK(load(good + "A,4,red\n").labels == Words{"A", "a", "b"});
+  CHECK(load(good + "NA,4,RED\n", "categories = ['hue', 'label']").labels.size() == 3);
   refused("b,four,red\n", "", "", {"train.csv:5", "'four' is not a number"});
   refused("b,1e39,red\n", "", "", {"train.csv:5", "f32"});
   refused("b,16,red\n", "feature_type = 'u4'", "", {"train.csv:5", "0 to 15"});
