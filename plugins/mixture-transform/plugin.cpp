@@ -1,6 +1,7 @@
 #include <bitbudget/plugin.hpp>
 
 #include "classifier.hpp"
+#include "regression.hpp"
 
 BITBUDGET_PLUGIN(offers) {
   constexpr auto kParameter = bitbudget::Option::Type::parameter;
@@ -14,6 +15,8 @@ BITBUDGET_PLUGIN(offers) {
         {"training", kParameter, "", "'refined' on conditional likelihood, or plain 'em'"},
         {"layers", kParameter, "", "1 or 2"},
         {"map", kParameter, "", "Of the posteriors: 'identity' or 'logarithm'"},
+        {"outputs", kParameter, "",
+         "Of a function: linear in each 'density', or in each 'posterior'"},
         {"components", kParameter, "", "In the last layer"},
         {"dimensions", kParameter, "", "After the projection"},
         {"first_components", kParameter, "", "In the first of two layers"},
@@ -25,7 +28,7 @@ BITBUDGET_PLUGIN(offers) {
        [](const bitbudget::Problem& problem,
           const bitbudget::Settings&) -> std::unique_ptr<bitbudget::Approximator> {
          const auto* classes = dynamic_cast<const bitbudget::Classes*>(&problem.target());
-         if (classes == nullptr) throw bitbudget::Unsuitable("it takes labelled rows");
+         if (classes == nullptr) return bitbudget::mixture::make_regression(problem);
          return bitbudget::mixture::make_classifier(classes->dataset(), problem.seed());
        }});
 }

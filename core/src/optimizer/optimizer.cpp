@@ -81,6 +81,7 @@ void Optimizer::State::enter(const ApproximatorOffer& offer, const Scenario& sce
   try {
     approximators.push_back(offer.make(task->frame(), options));
     task->check(*approximators.back());
+    refuse_idle_pins(*approximators.back(), offer.options, options);
     for (Space& space : spaces_of(*approximators.back(), options, goal.equal_bits)) {
       Branch& branch = branches.emplace_back(models);
       branch.contestant = entrants.size();

@@ -82,7 +82,13 @@ bool Race::may_go_on(Search& search) const {
     });
   }
   if (spent_ > kMostNoisyWork && demand_.admits(*leading->best())) return false;
-  if (!search.trials().empty()) return spent_ <= 2 * kMostNoisyWork;
+  if (!search.trials().empty()) {
+    const bool changes_nothing =
+        &search != leading &&
+        std::ranges::count(leading->trials(), search.trials().front().log_loss, &Trial::log_loss) >
+            0;
+    return !changes_nothing && spent_ <= 2 * kMostNoisyWork;
+  }
   if (search.branch().space.choices_apart(leading->branch().space) > 1) return false;
   // Other choices are compared at the size that the goal needs, once the leader has found it.
   if (!demand_.admits(*leading->best()) && resting_[leading - searches_.data()] == kAwake)

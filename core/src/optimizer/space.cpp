@@ -113,9 +113,13 @@ double Space::squared_distance(const Point& from, const Point& to) const {
 std::vector<Setting> Space::settings(const Point& point) const {
   std::vector<Setting> list;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
-    list.push_back({parameters[i].name, point[i]});
+    const auto has_it = [&](const Dimension& each) {
+      return std::ranges::count(each.members, i) > 0;
+    };
     if (parameters[i].role == Parameter::Role::choice) {
-      list.back().value = parameters[i].words[static_cast<std::size_t>(point[i])];
+      list.push_back({parameters[i].name, parameters[i].words[static_cast<std::size_t>(point[i])]});
+    } else if (std::ranges::any_of(dimensions, has_it)) {
+      list.push_back({parameters[i].name, point[i]});
     }
   }
   return list;
@@ -175,6 +179,17 @@ std::vector<Space> spaces_of(const Approximator& approximator, const Settings& p
         pins.where() +
         ": these pinned parameters do not go together, or not with this target; remove one");
   return spaces;
+}
+
+void refuse_idle_pins(const Approximator& approximator, std::span<const Option> options,
+                      const Settings& pins) {
+  const std::vector<Parameter> parameters = approximator.parameters();
+  for (const Option& option : options) {
+    if (option.type == Option::Type::parameter && pins.has(option.name) &&
+        std::ranges::count(parameters, option.name, option_of) == 0) {
+      pins.refuse(option.name, "does not apply to this target; remove it");
+    }
+  }
 }
 
 }  // namespace bitbudget

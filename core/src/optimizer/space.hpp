@@ -51,6 +51,7 @@ struct Space {
   [[nodiscard]] int choices_apart(const Space& other) const;
   /// A doubled count and two more bits are about equally far.
   [[nodiscard]] double squared_distance(const Point& from, const Point& to) const;
+  /// Without the parameters that its choices do not use.
   [[nodiscard]] std::vector<Setting> settings(const Point& point) const;
   /// The same with whole-numbered pins.
   [[nodiscard]] Space whole() const;
@@ -59,5 +60,9 @@ struct Space {
 /// One per combination of the choices that are left open. Throws InputError for a bad pin.
 std::vector<Space> spaces_of(const Approximator& approximator, const Settings& pins,
                              bool equal_bits);
+
+/// Throws InputError for a pin of a parameter that the approximator lacks with this target.
+void refuse_idle_pins(const Approximator& approximator, std::span<const Option> options,
+                      const Settings& pins);
 
 }  // namespace bitbudget
