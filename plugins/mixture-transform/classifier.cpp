@@ -120,7 +120,11 @@ class MixtureClassifier final : public Classifier {
   }
 
   [[nodiscard]] Decision decide(const Point& point, Stage stage, Builder& builder) const override {
-    return stack(point, stage).decide(builder, data_.probabilities);
+    Decision decision = stack(point, stage).decide(builder, data_.probabilities);
+    // A refitted design knows the held-out rows, which would flatter it.
+    const bool by_twin = stage == Stage::refitted && data_.held_out > 0;
+    decision.figures = stack(point, by_twin ? Stage::polished : stage).figures();
+    return decision;
   }
 
   [[nodiscard]] std::vector<Fixed> transform(const Point& point, Stage stage,

@@ -155,7 +155,6 @@ Decision Stack::decide(Builder& builder, bool probabilities) const {
   Decision decision = LayerKernel(builder, network, encoding, last_input(builder), duty).decide();
   decision.log_loss = log_loss_;
   decision.work = work_;
-  decision.figures = figures_;
   return decision;
 }
 

@@ -22,6 +22,8 @@ class Stack {
   [[nodiscard]] Decision decide(Builder& builder, bool probabilities) const;
   /// T_m(x) of (11), for the last layer.
   [[nodiscard]] std::vector<Fixed> transform(Builder& builder, em::Map map) const;
+  /// On the held-out rows. None for Stage::search.
+  [[nodiscard]] const std::vector<Setting>& figures() const { return figures_; }
 
  private:
   struct Layer {
