@@ -1,0 +1,32 @@
+#include <bitbudget/inverse.hpp>
+#include <cmath>
+
+namespace bitbudget {
+
+std::vector<Columns> Inverse::derivatives(const Columns& outputs) const {
+  constexpr double kStep = 1e-6;
+  const Columns here = forward(outputs);
+  std::vector<Columns> slopes;
+  for (std::size_t output = 0; output < outputs.size(); ++output) {
+    const auto moved_by = [&](double step) {
+      Columns moved = outputs;
+      for (double& value : moved[output]) value += step;
+      return forward(moved);
+    };
+    Columns slope = moved_by(kStep);
+    Columns behind;
+    for (std::size_t input = 0; input < slope.size(); ++input) {
+      for (std::size_t row = 0; row < row_count(here); ++row) {
+        double& value = slope[input][row];
+        if (std::isnan(value) && behind.empty()) behind = moved_by(-kStep);
+        value =
+            (std::isnan(value) ? here[input][row] - behind[input][row] : value - here[input][row]) /
+            kStep;
+      }
+    }
+    slopes.push_back(std::move(slope));
+  }
+  return slopes;
+}
+
+}  // namespace bitbudget
