@@ -13,6 +13,9 @@ constexpr std::size_t kVector = 16;
 
 std::size_t padded(std::size_t count) { return (count + kVector - 1) / kVector * kVector; }
 
+/// z is clamped to this, as in the kernel.
+float reach_of(const Shape& shape) { return 1.5F * static_cast<float>(1 << shape.mean_bits); }
+
 [[gnu::target_clones("avx2", "default")]] void add_multiple(float* __restrict sums, float factor,
                                                             const float* __restrict terms,
                                                             std::size_t count) {
@@ -74,8 +77,7 @@ void Pass::project(const Network& network) {
   }
   const float gain = network.gain();
   const std::span<const float> offsets = network.offsets.values();
-  // The kernel clamps there too.
-  const float reach = 1.5F * static_cast<float>(1 << shape_.mean_bits);
+  const float reach = reach_of(shape_);
   for (std::size_t row = 0; row < kRows; ++row) {
     float* z = &statistics_[row * stride_];
     if (!shape_.projected) std::ranges::copy(input(row), z);
@@ -172,6 +174,7 @@ void Pass::back_to_components(Network& network) {
 void Pass::back_to_projection(Network& network) {
   const std::size_t dimensions = shape_.dimensions;
   const float gain = network.gain();
+  const float reach = reach_of(shape_);
   const std::span<float> by_weight = network.projection.gradient();
   const std::span<float> by_offset = network.offsets.gradient();
   for (std::size_t row = 0; row < kRows; ++row) {
@@ -180,7 +183,11 @@ void Pass::back_to_projection(Network& network) {
     for (std::size_t d = 0; shape_.diagonal() && d < dimensions; ++d) {
       by_z[d] += 2 * z[d] * by_z[dimensions + d];
     }
-    for (std::size_t d = 0; d < dimensions; ++d) by_offset[d] += by_z[d];
+    for (std::size_t d = 0; d < dimensions; ++d) {
+      // A slope through the clamp would raise the gain without end.
+      by_z[d] = std::abs(z[d]) < reach ? by_z[d] : 0;
+      by_offset[d] += by_z[d];
+    }
     if (shape_.projected) continue;
     const std::span<const float> u = input(row);
     for (std::size_t d = 0; d < dimensions; ++d) by_weight[d] += gain * by_z[d] * u[d];

@@ -25,6 +25,11 @@ std::vector<float> times(std::vector<float> values, float factor) {
   return values;
 }
 
+/// The logarithm of a scale, which training may move by up to half of 2^bits - 1 either way.
+Weights log_scale(float scale, int bits) {
+  return {{std::log(scale)}, {bits, std::log(scale) + Levels::centred(bits).lowest}};
+}
+
 /// Subtracts each column's mean, and returns those.
 std::vector<float> centre(std::vector<float>& values, std::size_t columns) {
   std::vector<double> sums(columns);
@@ -71,7 +76,7 @@ float adopt_gaussians(Network& network, const em::Mixture& mixture, std::vector<
   const float weight_step = shape.projected ? Levels::step_for(root_mean_square(projection), bits)
                                             : std::ranges::max(projection) / levels.width();
   network.projection = {times(projection, 1 / weight_step), levels};
-  network.log_gain = Weights({std::log(weight_step / step)});
+  network.log_gain = log_scale(weight_step / step, 3);
   if (!shape.diagonal()) return step * step / 2;
 
   const Levels exponents{shape.variance_bits, 0};
@@ -200,7 +205,7 @@ Network fit_by_em(const Shape& shape, const Lesson& lesson, double& work) {
   for (double& weight : nats) weight = -std::log(weight + 0.5 / sample.size());
   const float sharpness = shape.gaussian() ? adopt_gaussians(network, mixture, projection, nats)
                                            : adopt_discrete(network, mixture, nats);
-  network.log_sharpness = Weights({std::log(sharpness)});
+  network.log_sharpness = log_scale(sharpness, 4);
   adopt_penalties(network, nats, sharpness);
   adopt_classes(network, mixture, first_joint);
   return network;

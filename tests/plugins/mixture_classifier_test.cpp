@@ -214,6 +214,19 @@ TEST_CASE("a mixture copes with degenerate rows") {
   CHECK(Subject(draw(repeated, "u8", 3, 3, 30), {{"components", 8}}).accuracy() == 1);
 }
 
+TEST_CASE("long training of a mixture stays sound when rare features run into the clamp") {
+  const Source sparse = [](int label, Random& random) {
+    std::vector<float> row(24);
+    for (int i = 0; i < 24; ++i) {
+      const bool lit = i < 16 ? (i % 4 == label) != (random.below(12) == 0) : random.below(30) == 0;
+      row[i] = lit ? 16 : 0;
+    }
+    return row;
+  };
+  const Pins pins{{"components", 12}, {"projection", 1}, {"mean_bits", 2}, {"projection_bits", 8}};
+  CHECK(Subject(draw(sparse, "u8", 4, 400), pins).accuracy(Stage::polished) > 0.95);
+}
+
 TEST_CASE("a mixture copes with 784 features, and with 1000 classes") {
   const Source wide = [](int label, Random& random) {
     std::vector<float> row(784);
