@@ -19,8 +19,14 @@ Status run_eval(const Arguments& arguments) {
   TableReader rows = files.size() == 1 || files[1] == "-"
                          ? TableReader(std::cin, "standard input", input_names(design))
                          : TableReader(files[1], input_names(design));
-  const auto write = arguments.has("transform") ? transform_rows : evaluate_rows;
-  write(design, rows, std::cout, arguments.has("codes"));
+  if (arguments.has("transform")) {
+    transform_rows(design, rows, std::cout, arguments.has("codes"));
+    return Status::done;
+  }
+  std::unique_ptr<Target> against;
+  if (arguments.has("against"))
+    against = load_plugins(arguments).make_target(read_scenario(arguments.value("against", "")));
+  evaluate_rows(design, rows, std::cout, arguments.has("codes"), against.get());
   return Status::done;
 }
 
@@ -32,6 +38,7 @@ Command eval_command() {
           .summary = "Run a saved design on rows, bit for bit as its C does.",
           .most_operands = 2,
           .flags = {{"codes", "", "Read and write integer codes, not real units"},
+                    {"against", "SCENARIO", "Add the true outputs and the error to each row"},
                     {"transform", "", "Write a classifier's transformed rows, not its labels"}},
           .run = run_eval};
 }

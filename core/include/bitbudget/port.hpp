@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitbudget/columns.hpp>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -50,6 +51,15 @@ struct Port {
   [[nodiscard]] double raw(double real) const { return real / step + zero; }
   bool operator==(const Port&) const = default;
 };
+
+/// Turns a batch of raw values, one column per port, into real units.
+template <class Ports>
+Columns in_real_units(const Ports& ports, Columns raw) {
+  for (std::size_t port = 0; port < raw.size(); ++port) {
+    for (double& value : raw[port]) value = ports[port].real(value);
+  }
+  return raw;
+}
 
 /// An `[[input]]` of a scenario, in real units.
 struct Input : Port {

@@ -13,7 +13,8 @@ struct FixedFormat {
   int fraction_bits = 0;
   bool is_signed = false;
 
-  /// The finest format of this width that holds all of `values`.
+  /// The finest format of this width that holds all of `values`. Throws KernelError if one is not
+  /// finite.
   static FixedFormat holding(std::span<const double> values, int bits);
 
   /// The nearest code.

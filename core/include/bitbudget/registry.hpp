@@ -34,6 +34,9 @@ class Registry {
   [[nodiscard]] const CostModelOffer& cost_model(std::string_view name,
                                                  std::string_view where) const;
 
+  /// The scenario's target, with its keys checked. Throws InputError.
+  [[nodiscard]] std::unique_ptr<Target> make_target(const Scenario& scenario) const;
+
  private:
   Offers offers_;
   std::map<std::string, std::filesystem::path> origins_;

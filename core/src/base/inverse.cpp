@@ -3,6 +3,20 @@
 
 namespace bitbudget {
 
+std::vector<double> Inverse::misses(const Columns& inputs, const Columns& outputs) const {
+  const Columns reached = forward(outputs);
+  std::vector<double> distances(row_count(inputs));
+  for (std::size_t input = 0; input < inputs.size(); ++input) {
+    for (std::size_t row = 0; row < distances.size(); ++row) {
+      const double gap = reached.at(input).at(row) - inputs[input][row];
+      distances[row] += gap * gap;
+    }
+  }
+  for (double& distance : distances)
+    distance = std::isnan(distance) ? HUGE_VAL : std::sqrt(distance);
+  return distances;
+}
+
 std::vector<Columns> Inverse::derivatives(const Columns& outputs) const {
   constexpr double kStep = 1e-6;
   const Columns here = forward(outputs);

@@ -1,7 +1,11 @@
 #include <fmt/compile.h>
 
+#include <algorithm>
+#include <bitbudget/error.hpp>
 #include <bitbudget/evaluate.hpp>
 #include <bitbudget/interpreter.hpp>
+#include <bitbudget/inverse.hpp>
+#include <cmath>
 #include <ostream>
 
 #include "design/evaluate_classes.hpp"
@@ -12,10 +16,50 @@ namespace {
 
 constexpr std::size_t batch_rows = 4096;
 
-void write_header(const Kernel& kernel, std::ostream& out) {
+void check_ports(const Kernel& kernel, const Target& target) {
+  const Signature signature = target.signature();
+  if (kernel.is_classifier() ||
+      !std::ranges::equal(kernel.inputs, signature.inputs, {}, &Port::name, &Port::name) ||
+      !std::ranges::equal(kernel.outputs, signature.outputs, {}, &Port::name, &Port::name)) {
+    throw InputError(
+        "--against takes the scenario of a function with the design's inputs and outputs");
+  }
+}
+
+/// The true outputs, and then the errors.
+Columns compared(const Kernel& kernel, const Target& target, Columns inputs, Columns results) {
+  for (std::size_t port = 0; port < inputs.size(); ++port) {
+    const Interval range = kernel.inputs[port].range;
+    for (double& value : inputs[port])
+      value = value > range.low ? std::min(value, range.high) : range.low;
+  }
+  inputs = in_real_units(kernel.inputs, std::move(inputs));
+  results = in_real_units(kernel.outputs, std::move(results));
+  Columns columns = target.reference(inputs);
+  if (const auto* inverse = dynamic_cast<const Inverse*>(&target)) {
+    columns.push_back(inverse->misses(inputs, results));
+    return columns;
+  }
+  for (std::size_t port = 0; port < results.size(); ++port) {
+    std::ranges::transform(results[port], columns.at(port), results[port].begin(),
+                           [](double got, double wanted) { return std::abs(got - wanted); });
+    columns.push_back(results[port]);
+  }
+  return columns;
+}
+
+void write_header(const Kernel& kernel, const Target* against, std::ostream& out) {
   std::string header;
   for (const Port& port : kernel.inputs) header += csv_cell(port.name) + ',';
   for (const Port& port : kernel.outputs) header += csv_cell(port.name) + ',';
+  if (against != nullptr) {
+    for (const Port& port : kernel.outputs) header += csv_cell("wanted_" + port.name) + ',';
+    if (kernel.outputs.size() == 1 || dynamic_cast<const Inverse*>(against) != nullptr) {
+      header += "error,";
+    } else {
+      for (const Port& port : kernel.outputs) header += csv_cell("error_" + port.name) + ',';
+    }
+  }
   header.back() = '\n';
   out << header;
 }
@@ -41,8 +85,10 @@ std::vector<std::string> input_names(const Design& design) {
   return names;
 }
 
-void evaluate_rows(const Design& design, TableReader& rows, std::ostream& out, bool codes) {
+void evaluate_rows(const Design& design, TableReader& rows, std::ostream& out, bool codes,
+                   const Target* against) {
   const Kernel& kernel = design.proven.kernel;
+  if (against != nullptr) check_ports(kernel, *against);
   if (kernel.is_classifier()) return classify_rows(design, rows, out, codes);
   const std::vector<std::size_t> columns = input_columns(input_names(design), rows);
 
@@ -59,15 +105,13 @@ void evaluate_rows(const Design& design, TableReader& rows, std::ostream& out, b
         raw[i].push_back(raw_input(port, given, codes, rows, columns[i]));
       }
     }
-    if (first) write_header(kernel, out);
+    if (first) write_header(kernel, against, out);
     if (row_count(raw) == 0) break;
-    Columns results = run(kernel, raw);
-    for (std::size_t i = 0; i < results.size(); ++i) {
-      if (!codes) {
-        for (double& value : results[i]) value = kernel.outputs[i].real(value);
-      }
-      shown.push_back(std::move(results[i]));
-    }
+    const Columns results = run(kernel, raw);
+    std::ranges::copy(codes ? results : in_real_units(kernel.outputs, results),
+                      std::back_inserter(shown));
+    if (against != nullptr)
+      std::ranges::copy(compared(kernel, *against, raw, results), std::back_inserter(shown));
     write_rows(shown, out);
   }
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bitbudget/error.hpp>
 #include <bitbudget/kernel.hpp>
 #include <bitbudget/quantize.hpp>
 #include <cmath>
@@ -14,6 +15,9 @@ Interval code_range(const FixedFormat& format) {
 }  // namespace
 
 FixedFormat FixedFormat::holding(std::span<const double> values, int bits) {
+  if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); })) {
+    throw KernelError("a fitted number is not finite");
+  }
   const auto [low, high] = std::ranges::minmax(values);
   const double largest = std::max(-low, high);
   if (largest == 0) return {bits, 0, false};

@@ -15,20 +15,15 @@ constexpr double kVerificationWork = 0x1p31;
 /// Between the points tried, a sampled design may be a little worse than measured.
 constexpr double kSamplingReserve = 1.002;
 
-/// Per output and row, the error on the scale of the limit.
-Columns errors(const Kernel& kernel, const Rows& rows) {
+Columns errors(const Specification& specification, const Kernel& kernel, const Rows& rows) {
   constexpr std::size_t kBatch = 8192;
-  Columns result(rows.wanted.size(), std::vector<double>(rows.size()));
+  Columns result(specification.error_count(), std::vector<double>(rows.size()));
   parallel_for((rows.size() + kBatch - 1) / kBatch, [&](std::size_t batch) {
     const std::size_t first = batch * kBatch;
-    const Columns got =
-        run(kernel, slice_rows(rows.inputs, first, std::min(rows.size(), first + kBatch)));
-    for (std::size_t port = 0; port < got.size(); ++port) {
-      for (std::size_t i = 0, row = first; i < got[port].size(); ++i, ++row) {
-        result[port][row] =
-            std::abs(got[port][i] - rows.wanted[port][row]) / rows.allowance[port][row];
-      }
-    }
+    const Columns inputs = slice_rows(rows.inputs, first, std::min(rows.size(), first + kBatch));
+    const Columns part = specification.errors(rows, first, run(kernel, inputs));
+    for (std::size_t i = 0; i < part.size(); ++i)
+      std::ranges::copy(part[i], result[i].data() + first);
   });
   return result;
 }
@@ -67,10 +62,10 @@ Columns counted_codes(std::span<const Interval> domain, std::size_t first, std::
 class Record {
  public:
   Record(const Specification& specification, const Kernel& kernel)
-      : specification_(&specification), kernel_(&kernel), worst_(specification.outputs().size()) {}
+      : specification_(&specification), kernel_(&kernel), worst_(specification.error_count()) {}
 
   Columns look_at(const Rows& rows) {
-    Columns found = errors(*kernel_, rows);
+    Columns found = errors(*specification_, *kernel_, rows);
     for (std::size_t port = 0; port < found.size() && rows.size() > 0; ++port) {
       const std::size_t row = std::ranges::max_element(found[port]) - found[port].begin();
       if (found[port][row] > worst_[port].error) {
@@ -87,8 +82,7 @@ class Record {
     verdict.accuracy.exhaustive = exhaustive;
     for (std::size_t port = 0; port < worst_.size(); ++port) {
       const auto& [error, row] = worst_[port];
-      verdict.accuracy.error.push_back(error * row.allowance[port][0] *
-                                       specification_->outputs()[port].step);
+      verdict.accuracy.error.push_back(error * specification_->error_unit(port, row, 0));
       verdict.accuracy.worst_input.push_back(specification_->real_inputs(row.inputs, 0));
       append_rows(verdict.worst, row.inputs);
     }
@@ -133,7 +127,7 @@ Reading FunctionGauge::read(const Kernel& kernel, const Remarks& remarks,
 
   Columns points = landmark_points(landmarks, count);
   append_rows(points, suspects);
-  if (!points.empty()) record.look_at(specification_->rows(specification_->snapped(points)));
+  if (!points.empty()) record.look_at(specification_->checks(specification_->snapped(points)));
   return {record.error() * (can_try_every_code(kernel) ? 1 : kSamplingReserve),
           work + static_cast<double>(row_count(points)) * (operations + 100)};
 }
@@ -145,7 +139,7 @@ Verdict FunctionGauge::verify(const Kernel& kernel, const Remarks& remarks) cons
     constexpr std::size_t kBatch = std::size_t{1} << 18;
     const auto count = static_cast<std::size_t>(specification_->code_count());
     for (std::size_t first = 0; first < count; first += kBatch) {
-      record.look_at(specification_->rows(
+      record.look_at(specification_->checks(
           counted_codes(specification_->domain(), first, std::min(count, first + kBatch))));
     }
     return record.verdict(true);
@@ -163,7 +157,7 @@ Verdict FunctionGauge::verify(const Kernel& kernel, const Remarks& remarks) cons
       for (double& radius : climb.radius) radius *= kernel.inputs.size() == 1 ? 16 : 2;
       climb.go(12, [&](Columns& points) {
         points = specification_->snapped(std::move(points));
-        return record.look_at(specification_->rows(points))[port];
+        return record.look_at(specification_->checks(points))[port];
       });
     }
   };
@@ -171,7 +165,7 @@ Verdict FunctionGauge::verify(const Kernel& kernel, const Remarks& remarks) cons
   climb_from(survey_->rows(affordable));
   if (!landmarks.empty()) {
     const std::size_t most = std::clamp<std::size_t>(affordable, 1 << 16, 1 << 21);
-    climb_from(specification_->rows(specification_->snapped(landmark_points(landmarks, most))));
+    climb_from(specification_->checks(specification_->snapped(landmark_points(landmarks, most))));
   }
   return record.verdict(false);
 }

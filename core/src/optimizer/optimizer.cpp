@@ -15,11 +15,6 @@ namespace {
 constexpr std::string_view kBaseline = "lookup-table";
 constexpr std::string_view kDefaultErrorModel = "calibrated";
 
-std::unique_ptr<Target> make_target(const Scenario& scenario, const Registry& registry) {
-  const TargetOffer& offer = registry.target(scenario.target_kind, scenario.target.where());
-  return offer.make(scenario, scenario.target.checked(offer.options));
-}
-
 }  // namespace
 
 struct Optimizer::State {
@@ -48,7 +43,7 @@ Optimizer::State::State(const Scenario& scenario, const Registry& registry)
               .error_model(scenario.goal.error_model, scenario.goal.settings.where("error_model"))
               .make()),
       calibrated(registry.error_model(kDefaultErrorModel, scenario.goal.settings.where()).make()),
-      target(make_target(scenario, registry)),
+      target(registry.make_target(scenario)),
       task(Task::of(*target, scenario.goal)),
       demand(task->demand()) {
   const Goal& goal = scenario.goal;

@@ -192,6 +192,11 @@ void Search::correct_best(const Verdict& verdict) {
   const double ratio = trial.error > 0 ? verdict.error / trial.error : 1;
   trial.error = verdict.error;
   trial.accuracy = verdict.accuracy;
+  if (std::isinf(verdict.error)) {
+    trial.failure = "its outputs leave what is allowed";
+    best_.reset();
+    return find_best();
+  }
   if (ratio <= 1 || (!demand_.budget && demand_.admits(trial))) return;
   // The others were read on the same sample, and have most likely been flattered as much.
   for (Trial& other : trials_) {

@@ -30,7 +30,8 @@ class FunctionTask final : public Task {
 
   [[nodiscard]] double output_information(double error) const override {
     const Channel& first = frame_.channels().front();
-    return std::max(0.0, std::log2(first.span.width() * first.port.step / (2 * error)));
+    return std::max(0.0,
+                    std::log2(first.span.width() / (2 * error * survey_.dense().allowance[0][0])));
   }
 
  private:

@@ -87,6 +87,7 @@ Trial Branch::attempt(const Point& point, const Gauge& gauge, const Columns& sus
   try {
     Candidate candidate = build(point);
     const Reading reading = gauge.read(candidate.proven.kernel, candidate.remarks, suspects);
+    if (std::isinf(reading.error)) throw KernelError("its outputs leave what is allowed");
     trial.error = reading.error;
     trial.footprint = footprint(candidate.proven);
     trial.cost = cost(trial.footprint);

@@ -12,10 +12,10 @@
 namespace bitbudget {
 namespace {
 
-/// How far the nearest value of the type may be. A double is itself only that sure of the target.
-double rounding_error(const PortType& type, double raw) {
-  if (type.is_integer()) return std::abs(raw - std::nearbyint(raw));
-  return type.bits == 32 ? std::abs(raw - static_cast<float>(raw)) : std::abs(raw) * 0x1p-53;
+/// The nearest value of the type. A double is itself only sure of the target to its last digit.
+double nearest(const PortType& type, double raw) {
+  if (type.is_integer()) return std::nearbyint(raw);
+  return type.bits == 32 ? static_cast<float>(raw) : std::nextafter(raw, 0);
 }
 
 }  // namespace
@@ -64,16 +64,18 @@ void refuse_poles(const Specification& specification, const Rows& rows,
 
 void refuse_limit_below_resolution(const Specification& specification, const Rows& rows) {
   if (!specification.limit()) return;
-  for (std::size_t port = 0; port < rows.wanted.size(); ++port) {
+  Columns rounded = rows.wanted;
+  for (std::size_t port = 0; port < rounded.size(); ++port) {
+    for (double& value : rounded[port]) value = nearest(specification.outputs()[port].type, value);
+  }
+  const Columns errors = specification.errors(rows, 0, std::move(rounded));
+  for (std::size_t port = 0; port < errors.size(); ++port) {
     const Output& output = specification.outputs()[port];
-    std::vector<double> excess(rows.size());
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-      excess[row] = rounding_error(output.type, rows.wanted[port][row]) / rows.allowance[port][row];
-    }
-    const std::size_t row = std::ranges::max_element(excess) - excess.begin();
-    if (excess[row] <= *specification.limit() * (1 + 1e-9)) continue;
-    const double allowed = *specification.limit() * rows.allowance[port][row] * output.step;
-    const double least = rounding_error(output.type, rows.wanted[port][row]) * output.step;
+    const std::size_t row = std::ranges::max_element(errors[port]) - errors[port].begin();
+    if (errors[port][row] <= *specification.limit() * (1 + 1e-9) || std::isinf(errors[port][row]))
+      continue;
+    const double allowed = *specification.limit() * specification.error_unit(port, rows, row);
+    const double least = errors[port][row] * specification.error_unit(port, rows, row);
     throw InputError(fmt::format(
         "{}: the limit of {:.4g} is finer than the resolution of output '{}': merely rounding to "
         "{} errs by {:.4g} at {}; allow at least that, or choose {}",

@@ -53,9 +53,37 @@ Rows Rows::pick(std::span<const std::size_t> rows) const {
 }
 
 Specification::Specification(const Target& target, const Goal& goal)
-    : target_(&target), signature_(target.signature()), allowance_(signature_.outputs.size(), 1) {
+    : target_(&target),
+      inverse_(dynamic_cast<const Inverse*>(&target)),
+      signature_(target.signature()),
+      allowance_(signature_.outputs.size(), 1) {
   for (const Input& input : inputs()) domain_.push_back(domain_of(input));
-  weigh_outputs(goal);
+  if (inverse_ != nullptr) {
+    weigh_by_leverage(goal);
+  } else {
+    weigh_outputs(goal);
+  }
+}
+
+/// An output's allowance is the change of it that adds 1 to the miss, where it acts most.
+void Specification::weigh_by_leverage(const Goal& goal) {
+  limit_ = goal.max_error;
+  const std::vector<Columns> slopes =
+      inverse_->derivatives(reference(snapped(spread_points(domain_, 512))));
+  for (std::size_t port = 0; port < outputs().size(); ++port) {
+    const Output& output = outputs()[port];
+    if (output.max_error) {
+      throw InputError(fmt::format(
+          "{}: this target has one error for all outputs; move max_error to [goal]", output.where));
+    }
+    double squared = 1e-200;
+    for (std::size_t row = 0; row < row_count(slopes[port]); ++row) {
+      double sum = 0;
+      for (const auto& column : slopes[port]) sum += column[row] * column[row];
+      squared = std::max(squared, sum);
+    }
+    allowance_[port] = 1 / std::sqrt(squared) / output.step;
+  }
 }
 
 void Specification::weigh_outputs(const Goal& goal) {
@@ -114,10 +142,8 @@ Columns Specification::reference(const Columns& raw) const {
   const std::size_t count = row_count(raw);
   Columns values(outputs().size(), std::vector<double>(count));
   parallel_for((count + kBatch - 1) / kBatch, [&](std::size_t batch) {
-    Columns real = slice_rows(raw, batch * kBatch, std::min(count, (batch + 1) * kBatch));
-    for (std::size_t port = 0; port < real.size(); ++port) {
-      for (double& value : real[port]) value = inputs()[port].real(value);
-    }
+    const Columns real = in_real_units(
+        inputs(), slice_rows(raw, batch * kBatch, std::min(count, (batch + 1) * kBatch)));
     const Columns part = target_->reference(real);
     if (part.size() != values.size() || std::ranges::any_of(part, [&](const auto& column) {
           return column.size() != row_count(real);
@@ -161,6 +187,28 @@ Rows Specification::rows(Columns raw) const {
   }
   result.inputs = std::move(raw);
   return result;
+}
+
+Rows Specification::checks(Columns raw) const {
+  return inverse_ != nullptr ? Rows{std::move(raw)} : rows(std::move(raw));
+}
+
+Columns Specification::errors(const Rows& rows, std::size_t first, Columns results) const {
+  if (inverse_ != nullptr) {
+    const Columns wanted = slice_rows(rows.inputs, first, first + row_count(results));
+    return {inverse_->misses(in_real_units(inputs(), wanted),
+                             in_real_units(outputs(), std::move(results)))};
+  }
+  for (std::size_t port = 0; port < results.size(); ++port) {
+    const double* wanted = rows.wanted[port].data() + first;
+    const double* allowance = rows.allowance[port].data() + first;
+    for (double& value : results[port]) value = std::abs(value - *wanted++) / *allowance++;
+  }
+  return results;
+}
+
+double Specification::error_unit(std::size_t error, const Rows& rows, std::size_t row) const {
+  return inverse_ != nullptr ? 1 : rows.allowance[error][row] * outputs()[error].step;
 }
 
 std::vector<double> Specification::real_inputs(const Columns& raw, std::size_t row) const {

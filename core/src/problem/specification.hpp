@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitbudget/inverse.hpp>
 #include <bitbudget/kernel.hpp>
 #include <bitbudget/scenario.hpp>
 #include <bitbudget/target.hpp>
@@ -41,6 +42,16 @@ class Specification {
   [[nodiscard]] Columns snapped(Columns raw) const;
   /// Throws InputError where the target is not finite, or leaves an output's type.
   [[nodiscard]] Rows rows(Columns raw) const;
+  /// As `rows`, but with only what `errors` needs.
+  [[nodiscard]] Rows checks(Columns raw) const;
+  /// One per output, or one in all for an Inverse.
+  [[nodiscard]] std::size_t error_count() const {
+    return inverse_ != nullptr ? 1 : outputs().size();
+  }
+  /// Per error and row, on the scale of the limit. `results` are raw, for the rows from `first` on.
+  [[nodiscard]] Columns errors(const Rows& rows, std::size_t first, Columns results) const;
+  /// What 1 on that scale is in real units, at a row.
+  [[nodiscard]] double error_unit(std::size_t error, const Rows& rows, std::size_t row) const;
   /// The target as it is, in real units.
   [[nodiscard]] Columns reference(const Columns& raw) const;
   [[nodiscard]] std::vector<double> real_inputs(const Columns& raw, std::size_t row) const;
@@ -50,7 +61,10 @@ class Specification {
  private:
   void weigh_outputs(const Goal& goal);
 
+  void weigh_by_leverage(const Goal& goal);
+
   const Target* target_;
+  const Inverse* inverse_;
   Signature signature_;
   std::vector<Interval> domain_;
   std::optional<double> limit_;

@@ -113,4 +113,9 @@ const CostModelOffer& Registry::cost_model(std::string_view name, std::string_vi
   return named(offers_.cost_models, "cost model", name, where);
 }
 
+std::unique_ptr<Target> Registry::make_target(const Scenario& scenario) const {
+  const TargetOffer& offer = target(scenario.target_kind, scenario.target.where());
+  return offer.make(scenario, scenario.target.checked(offer.options));
+}
+
 }  // namespace bitbudget
