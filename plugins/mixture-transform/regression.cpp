@@ -120,7 +120,7 @@ class Regression final : public Approximator {
                                     std::span<const Value> inputs) const override {
     const auto count = static_cast<std::size_t>(point[kComponents]);
     const bool posteriors = point[kPosteriors] == 1;
-    const Sample& sample = problem_.sample(12 * count * grids_.size());
+    const Sample& sample = problem_.sample(8 * count * std::min<std::size_t>(grids_.size(), 2));
     Columns positions = sample.codes;
     for (std::size_t axis = 0; axis < grids_.size(); ++axis) {
       for (double& value : positions[axis]) value = grids_[axis].position(value);

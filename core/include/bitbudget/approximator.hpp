@@ -3,6 +3,7 @@
 #include <bitbudget/builder.hpp>
 #include <bitbudget/cost_model.hpp>
 #include <bitbudget/problem.hpp>
+#include <bitbudget/setting.hpp>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -15,6 +16,9 @@ struct Parameter {
   enum class Role {
     count,  ///< Of units: the error falls as a power of it.
     width,  ///< Bits per entry of one group: its share of the error halves with each.
+    /// The error to aim at, a real number, from which the approximator derives the whole design. It
+    /// goes with choices only, and `tables` need only be a rough guess.
+    tolerance,
     choice  ///< The position of one of `words`.
   };
   /// An Option of the plugin, which pins it. Several parameters share one as `option.suffix`.
@@ -26,6 +30,7 @@ struct Parameter {
 
   static Parameter count(std::string name, Interval range, double start);
   static Parameter width(std::string name, Interval range, double start);
+  static Parameter tolerance(std::string name, Interval range);
   static Parameter choice(std::string name, std::vector<std::string> words);
 };
 
@@ -45,6 +50,8 @@ struct Approximation {
   /// Roughly the operations of a costly fit, of which a core does 4e9 a second. The optimizer asks
   /// for fewer such fits.
   double work = 0;
+  /// What it derived from the parameters, such as a number of segments, to be shown beside them.
+  std::vector<Setting> derived;
 };
 
 /// Thrown by an approximator's constructor: this kind of problem is not for it, and why.

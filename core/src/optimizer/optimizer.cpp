@@ -11,6 +11,7 @@
 namespace bitbudget {
 namespace {
 
+constexpr std::string_view kOutrun = "dropped, as it could not win";
 // The two names that the user's contract gives a role.
 constexpr std::string_view kBaseline = "lookup-table";
 constexpr std::string_view kDefaultErrorModel = "calibrated";
@@ -102,25 +103,27 @@ Contestant Optimizer::State::contestant(const Race& race, std::size_t entrant) c
   const Search* search = race.leader(entrant);
   if (search == nullptr) {
     for (const Search& failed : race.searches()) {
-      if (failed.branch().contestant != entrant || !result.reason.empty()) continue;
-      result.reason = "it built no sound kernel: " + failed.trials().front().failure;
+      if (failed.branch().contestant != entrant || !result.reason.empty() ||
+          failed.trials().empty())
+        continue;
+      result.reason = "it found no design: " + failed.trials().front().failure;
     }
+    if (result.reason.empty()) result.reason = kOutrun;
     return result;
   }
   if (race.is_outrun(*search)) {
-    result.reason = "dropped, as it could not win";
+    result.reason = kOutrun;
     return result;
   }
   Trial trial = *search->best();
   const Branch& branch = search->branch();
   task->polish(branch, race.demand(), trial);
-  result.design = {name,
-                   result.approximator,
-                   branch.space.settings(trial.point),
-                   trial.candidate ? trial.candidate->proven : branch.build(trial.point).proven,
-                   *trial.accuracy,
-                   trial.figures,
-                   trial.transform};
+  const Candidate candidate = trial.candidate ? *trial.candidate : branch.build(trial.point);
+  std::vector<Setting> parameters = branch.space.settings(trial.point);
+  std::ranges::copy(candidate.remarks.derived, std::back_inserter(parameters));
+  result.design = {
+      name,          result.approximator, parameters, candidate.proven, *trial.accuracy,
+      trial.figures, trial.transform};
   result.cost = trial.cost;
   result.reached = race.demand().is_met(trial);
   return result;
@@ -146,7 +149,10 @@ std::vector<Plan> Optimizer::plan() const {
     const bool has_plan = !plans.empty() && plans.back().approximator == entrant.name;
     // Fits for noisy errors are too costly to plan more than the usual choices.
     if (!entrant.competes || (has_plan && demand.is_noisy())) continue;
-    std::optional<Plan> plan = plan_branch(branch, demand, state_->task->gauge());
+    const double rival = has_plan && plans.back().feasible
+                             ? (demand.budget ? plans.back().error : plans.back().cost)
+                             : kInfinity;
+    std::optional<Plan> plan = plan_branch(branch, demand, state_->task->gauge(), rival);
     if (!plan) continue;
     plan->approximator = entrant.name;
     plan->output_information = state_->task->output_information(plan->error);

@@ -10,6 +10,7 @@ constexpr std::size_t kMostTrials = 800;
 constexpr double kMostGrowth = 8;
 /// In operations, never in seconds, so that the outcome does not depend on the machine.
 constexpr double kCostlyWork = 5e6;
+constexpr double kWorkPerEntry = 3e5;
 constexpr double kFruitlessWork = 1e8;
 constexpr double kMostWork = 6e10;
 
@@ -17,6 +18,14 @@ constexpr double kMostWork = 6e10;
 
 Search::Search(Branch branch, const Demand& demand) : branch_(std::move(branch)), demand_(demand) {
   branch_.space = branch_.space.whole();
+  if (const Dimension* tolerance = branch_.space.tolerance();
+      tolerance != nullptr && !demand.budget) {
+    // Its first design is of full size, so a large one waits for the small ones to set a mark.
+    for (const TableSize& table :
+         branch_.approximator->tables(tolerance->with(branch_.space.start, *demand.limit))) {
+      spent_ += kWorkPerEntry * table.entries;
+    }
+  }
 }
 
 void Search::find_best() {
@@ -82,6 +91,7 @@ void Search::choose(std::vector<Proposal> proposals, double aim, double doubt, s
 }
 
 std::vector<Point> Search::propose(double rival) {
+  if (branch_.space.tolerance() != nullptr) return propose_tolerance(rival);
   if (rounds_++ == 0) {
     std::vector<Point> points = demand_.is_noisy() ? first_points() : probes();
     asked_.insert(points.begin(), points.end());

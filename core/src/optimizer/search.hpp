@@ -33,6 +33,12 @@ class Search {
   void find_best();
   [[nodiscard]] std::vector<Point> first_points() const;
   [[nodiscard]] std::vector<Point> propose_coarsely(double rival);
+  [[nodiscard]] std::vector<Point> propose_tolerance(double rival);
+  [[nodiscard]] std::optional<double> tolerance_for_limit(double rival) const;
+  [[nodiscard]] std::optional<double> tolerance_for_budget(double rival) const;
+  /// From the approximator's guess at its tables, scaled to agree with a trial if there is one.
+  [[nodiscard]] double expected_cost(double tolerance, const Trial* like) const;
+  [[nodiscard]] double affordable_tolerance(const Trial* like) const;
   [[nodiscard]] std::vector<Point> probes() const;
   /// The space, with its counts no more than a few times the largest that were built.
   [[nodiscard]] Space trusted_space() const;
@@ -52,7 +58,7 @@ class Search {
   int corrections_ = 0;
   double spent_ = 0;
   double expected_code_bytes_ = 0;
-  std::optional<double> expected_cost_;
+  std::optional<double> rival_cost_;
 };
 
 }  // namespace bitbudget

@@ -14,14 +14,14 @@ void Search::start_like(const Search& other) {
       space.start = dimension.with(space.start, dimension.of(other.best()->point));
   }
   expected_code_bytes_ = other.best()->packed_bytes;
-  expected_cost_ = other.best()->cost;
+  rival_cost_ = other.best()->cost;
 }
 
 /// Noisy errors come from costly fits, and small probes say little about them: begin at full size.
 std::vector<Point> Search::first_points() const {
   const Space& space = branch_.space;
   const Dimension* pivot = space.pivot(space.start);
-  const std::optional<double> cap = demand_.budget ? demand_.budget : expected_cost_;
+  const std::optional<double> cap = demand_.budget ? demand_.budget : rival_cost_;
   if (pivot == nullptr || !cap) return {space.start};
   const auto is_over = [&](double value) {
     return branch_.cost({branch_.approximator->tables(pivot->with(space.start, value)),

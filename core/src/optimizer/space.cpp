@@ -16,8 +16,10 @@ std::string option_of(const Parameter& parameter) {
 
 void check_ranges(const std::vector<Parameter>& parameters) {
   for (const Parameter& parameter : parameters) {
-    const double least =
-        parameter.role == Parameter::Role::count && parameter.range.width() > 0 ? 1 : 0;
+    const double least = parameter.role == Parameter::Role::tolerance ? 1e-300
+                         : parameter.role == Parameter::Role::count && parameter.range.width() > 0
+                             ? 1
+                             : 0;
     if (!(least <= parameter.range.low && parameter.range.contains(parameter.start) &&
           std::isfinite(parameter.range.high))) {
       throw std::range_error(fmt::format("its parameter '{}' has no valid range", parameter.name));
@@ -91,6 +93,11 @@ const Dimension* Space::pivot(const Point& point) const {
   return finest;
 }
 
+const Dimension* Space::tolerance() const {
+  const auto found = std::ranges::find(dimensions, Parameter::Role::tolerance, &Dimension::role);
+  return found == dimensions.end() ? nullptr : &*found;
+}
+
 int Space::choices_apart(const Space& other) const {
   int count = 0;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
@@ -128,6 +135,7 @@ std::vector<Setting> Space::settings(const Point& point) const {
 Space Space::whole() const {
   Space space = *this;
   for (Dimension& dimension : space.dimensions) {
+    if (dimension.role == Parameter::Role::tolerance) continue;
     dimension.range = {std::round(dimension.range.low), std::round(dimension.range.high)};
     space.start = dimension.with(space.start, std::round(dimension.of(start)));
   }

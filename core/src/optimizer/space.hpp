@@ -47,6 +47,8 @@ struct Space {
 
   /// The dimension whose steps are finest at this point; null if all are pinned.
   [[nodiscard]] const Dimension* pivot(const Point& point) const;
+  /// Null if it has none.
+  [[nodiscard]] const Dimension* tolerance() const;
   /// In how many choices they differ.
   [[nodiscard]] int choices_apart(const Space& other) const;
   /// A doubled count and two more bits are about equally far.

@@ -11,6 +11,7 @@ struct Remarks {
   Columns landmarks;
   double work = 0;
   double log_loss = 0;
+  std::vector<Setting> derived;
 };
 
 struct Built {

@@ -190,7 +190,7 @@ Built FunctionFrame::build(const Approximator& approximator, const Point& point)
   for (std::size_t port = 0; port < channels_.size(); ++port) {
     leave(channels_[port], approximation.outputs[port], builder);
   }
-  Built built{std::move(builder).finish(), {{}, approximation.work}};
+  Built built{std::move(builder).finish(), {{}, approximation.work, 0, approximation.derived}};
   for (std::size_t axis = 0; axis < approximation.edges.size(); ++axis) {
     built.remarks.landmarks.push_back(landmarks(axis, approximation.edges[axis]));
   }

@@ -222,8 +222,9 @@ Scenario parse_scenario(std::string_view toml, const std::filesystem::path& orig
 
 double parse_size(std::string_view text) {
   constexpr std::pair<std::string_view, double> units[] = {
-      {"bit", 1},   {"bits", 1}, {"kbit", 1e3},       {"B", 8},    {"byte", 8},
-      {"bytes", 8}, {"kB", 8e3}, {"KiB", 8 * 0x1p10}, {"MB", 8e6}, {"MiB", 8 * 0x1p20}};
+      {"bit", 1},  {"bits", 1},         {"kbit", 1e3}, {"B", 8},
+      {"byte", 8}, {"bytes", 8},        {"kB", 8e3},   {"KiB", 8 * 0x1p10},
+      {"MB", 8e6}, {"MiB", 8 * 0x1p20}, {"GB", 8e9},   {"TB", 8e12}};
   text = trimmed(text);
   const std::size_t split = text.find_last_of("0123456789.) ") + 1;
   const auto* unit = std::ranges::find(units, text.substr(split), [](auto u) { return u.first; });
