@@ -1,5 +1,6 @@
 find_package(doctest REQUIRED)
 find_library(UNICORN_LIBRARY unicorn REQUIRED)
+find_library(KDL_LIBRARY orocos-kdl REQUIRED)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support OBJECT ${support})

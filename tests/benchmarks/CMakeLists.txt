@@ -28,3 +28,9 @@ target_compile_definitions(em_benchmark PRIVATE
 # Armadillo chooses no vector code at run time, so it gets the best for this processor.
 set_source_files_properties(em_armadillo.cpp PROPERTIES
   COMPILE_OPTIONS "-march=native;-ffp-contract=fast;-DARMA_NO_DEBUG")
+
+bitbudget_add_benchmark(arm Eigen3::Eigen ${KDL_LIBRARY} ${CMAKE_DL_LIBS})
+target_sources(arm_benchmark PRIVATE ../support/compiled.cpp ../support/workspace.cpp)
+target_compile_definitions(arm_benchmark PRIVATE
+  SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
+add_dependencies(arm_benchmark plugins)
