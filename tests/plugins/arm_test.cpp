@@ -106,7 +106,7 @@ TEST_CASE("a DH table's tip is KDL's") {
       "dh = [{alpha = 70, a = 0.3, d = 0.2, offset = 15},"
       "      {alpha = -40, a = 0.1, d = 0.4, offset = 50, prismatic = true},"
       "      {alpha = 25, a = 0.5, d = -0.1, offset = -30}]\ntool = [0.1, 0.2, 0.3]",
-      {{-4, 4}, {-1, 1}, {-4, 4}}, {0.3, 0.5, 1}, [&](const Values& q) {
+      {{-4, 4}, {-1, 1}, {-4, 4}}, {0.3, 0.5, -1}, [&](const Values& q) {
         return KDL::Frame::DH(0.3, 70 * degree, 0.2, q[0] + 15 * degree) *
                KDL::Frame::DH(0.1, -40 * degree, 0.4 + q[1], 50 * degree) *
                KDL::Frame::DH(0.5, 25 * degree, -0.1, q[2] - 30 * degree) *
