@@ -14,6 +14,7 @@ endfunction()
 find_library(NLOPT_LIBRARY nlopt REQUIRED)
 
 bitbudget_add_benchmark(balance ${NLOPT_LIBRARY})
+bitbudget_add_benchmark(kohonen kohonen_training)
 bitbudget_add_benchmark(estimates ${UNICORN_LIBRARY})
 target_sources(estimates_benchmark PRIVATE ../support/compiled.cpp ../support/cortex_m4.cpp
   ../support/kernel_corpus.cpp ../support/random_kernel.cpp ../support/workspace.cpp)
