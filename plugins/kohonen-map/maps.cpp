@@ -71,7 +71,7 @@ Map Maps::trained(const Counts& counts, Centres centres) const {
 double Maps::work(const Recipe& recipe) const {
   const double step = (teacher_.moves() ? 1200 : 400) +
                       150 * static_cast<double>(teacher_.problem().channels().size());
-  double work = step * (kEpochs + (recipe.polished ? std::pow(3, recipe.counts.size()) : 0));
+  double work = step * (kEpochs + (recipe.polished ? 2 * std::pow(3, recipe.counts.size()) : 0));
   for (const std::int64_t count : recipe.counts) work *= static_cast<double>(count);
   return work;
 }

@@ -19,6 +19,7 @@ class KohonenMap final : public Approximator, public ClosedForm {
   KohonenMap(const Problem& problem, const Settings& settings)
       : problem_(problem),
         axes_(problem.axes()),
+        settings_(settings),
         maps_(problem),
         has_common_count_(axes_.size() > 1 &&
                           !(settings.has("neurons") && settings.numbers("neurons").size() > 1)),
@@ -56,7 +57,9 @@ class KohonenMap final : public Approximator, public ClosedForm {
     const auto drop = [&](std::size_t i) {
       parameters[i].range = {parameters[i].start, parameters[i].start};
     };
-    if (!learned) drop(kCentreBits);
+    // A pinned parameter is reported even if it is unused, so it must keep its pin.
+    if (!learned && !settings_.has("centre_bits")) drop(kCentreBits);
+    if (settings_.has("neurons")) return true;
     for (std::size_t i = kNeurons; has_common_count_ && i < parameters.size(); ++i) {
       if (one_count != (i == kNeurons + axes_.size())) drop(i);
     }
@@ -142,6 +145,7 @@ class KohonenMap final : public Approximator, public ClosedForm {
 
   const Problem& problem_;
   const std::vector<Axis>& axes_;
+  Settings settings_;
   Maps maps_;
   bool has_common_count_;  // A parameter after those of the axes.
   bool has_pinned_choice_;

@@ -160,7 +160,7 @@ void polish(Map& map, const ProblemTeacher& teacher) {
   std::vector<std::size_t> cells = all_cells(map);
   std::vector<double> errors(cells.size());
   polish_cells(map, teacher, cells, 3, 6, errors);
-  const double notable = 0.6 * std::ranges::max(errors);
+  const double notable = 0.8 * std::ranges::max(errors);
   std::erase_if(cells, [&](std::size_t cell) { return errors[cell] < notable; });
   polish_cells(map, teacher, cells, kThoroughProbes.at(map.lattice.axes() - 1), 32, errors);
 }

@@ -18,9 +18,9 @@ struct Schedule {
     const auto decayed = [&](double first, double last) {
       return first * std::pow(last / first, 2.0 * pair / (kEpochs - 2));
     };
-    centre_rate = decayed(0.3, 0.01);
+    centre_rate = decayed(0.1, 0.01);
     map_rate = decayed(0.9, 0.08);
-    const double width = decayed(0.45, 0.1);
+    const double width = decayed(0.4, 0.1);
     neighbour_pull = std::exp(-0.5 / (width * width));
     const Position turns{std::numbers::phi, std::numbers::sqrt2, std::numbers::sqrt3,
                          std::sqrt(7.0)};
