@@ -22,6 +22,27 @@ struct Plan {
   bool feasible = false;          ///< If not, this is as near as it comes to the goal.
 };
 
+/// One design that the search built.
+struct Attempt {
+  std::vector<Setting> parameters;
+  double cost = 0;
+  double error = 0;                 ///< On the search's sample, on the scale of the first output.
+  std::optional<double> predicted;  ///< Before it was built. The first probes have none.
+};
+
+/// The error against one count at a fixed cost, with the other parameters balanced: Brause's
+/// Fig. 7.
+struct CountSweep {
+  struct Entry {
+    double count = 0;
+    double predicted = 0;
+    std::optional<double> measured;
+  };
+  std::string parameter;
+  double cost = 0;
+  std::vector<Entry> points;
+};
+
 /// How one approximator fared.
 struct Contestant {
   std::string approximator;
@@ -31,6 +52,10 @@ struct Contestant {
   bool reached = false;
   std::string reason;  ///< Why it has no design.
   int builds = 0;
+  double error = 0;                 ///< Of that design, on the scale of the goal's limit.
+  std::optional<double> predicted;  ///< What the error model expected of it.
+  std::vector<Attempt> attempts;
+  CountSweep sweep;  ///< Empty unless FitOptions asks for it and the design has a count.
 };
 
 struct FitSummary {
@@ -45,6 +70,13 @@ struct FitOptions {
   std::function<void(const std::string&)> progress;
   /// The same, with a line about each design that the search builds.
   std::function<void(const std::string&)> trace;
+  bool sweeps = false;
+};
+
+/// A goal in place of the scenario's. The scenario's own limits still weigh its outputs.
+struct Aim {
+  std::optional<double> max_error;
+  std::optional<double> budget_bits;
 };
 
 /// Drives any approximators, under any error and cost model, toward a scenario's goal. It works in
@@ -59,6 +91,14 @@ class Optimizer {
   [[nodiscard]] CostUnit cost_unit() const;
   [[nodiscard]] std::vector<Plan> plan() const;
   [[nodiscard]] FitSummary fit(const FitOptions& options = {}) const;
+
+  [[nodiscard]] const Target& target() const;
+  /// Those that compete.
+  [[nodiscard]] std::vector<std::string> approximators() const;
+  /// One of them alone. Calls may run side by side, and share their costly fits; each result
+  /// depends on its arguments only.
+  [[nodiscard]] Contestant fit(const std::string& approximator, const Aim& aim,
+                               const FitOptions& options = {}) const;
 
  private:
   struct State;

@@ -6,6 +6,7 @@
 
 #include "optimizer/planning.hpp"
 #include "optimizer/race.hpp"
+#include "optimizer/sweep.hpp"
 #include "optimizer/task.hpp"
 
 namespace bitbudget {
@@ -21,7 +22,8 @@ constexpr std::string_view kDefaultErrorModel = "calibrated";
 struct Optimizer::State {
   State(const Scenario& scenario, const Registry& registry);
   void enter(const ApproximatorOffer& offer, const Scenario& scenario, const Branch& models);
-  [[nodiscard]] Contestant contestant(const Race& race, std::size_t entrant) const;
+  [[nodiscard]] Contestant contestant(const Race& race, std::size_t entrant,
+                                      const FitOptions& options) const;
 
   std::string name;
   std::unique_ptr<CostModel> cost_model;
@@ -96,10 +98,19 @@ void Optimizer::State::enter(const ApproximatorOffer& offer, const Scenario& sce
   entrants.push_back(std::move(entrant));
 }
 
-Contestant Optimizer::State::contestant(const Race& race, std::size_t entrant) const {
+Contestant Optimizer::State::contestant(const Race& race, std::size_t entrant,
+                                        const FitOptions& options) const {
   Contestant result{race.entrants()[entrant].name};
   result.reason = race.entrants()[entrant].reason;
   result.builds = race.builds(entrant);
+  for (const Search& each : race.searches()) {
+    if (each.branch().contestant != entrant) continue;
+    for (const Trial& trial : each.trials()) {
+      if (trial.failure.empty())
+        result.attempts.push_back({each.branch().space.settings(trial.point), trial.cost,
+                                   trial.error, each.predicted(trial.point)});
+    }
+  }
   const Search* search = race.leader(entrant);
   if (search == nullptr) {
     for (const Search& failed : race.searches()) {
@@ -125,6 +136,9 @@ Contestant Optimizer::State::contestant(const Race& race, std::size_t entrant) c
       name,          result.approximator, parameters, candidate.proven, *trial.accuracy,
       trial.figures, trial.transform};
   result.cost = trial.cost;
+  result.error = trial.error;
+  result.predicted = search->predicted(trial.point);
+  if (options.sweeps) result.sweep = sweep_count(*search, task->gauge());
   result.reached = race.demand().is_met(trial);
   return result;
 }
@@ -166,36 +180,55 @@ std::vector<Plan> Optimizer::plan() const {
   return plans;
 }
 
+const Target& Optimizer::target() const { return *state_->target; }
+
+std::vector<std::string> Optimizer::approximators() const {
+  std::vector<std::string> names;
+  for (const Entrant& entrant : state_->entrants) {
+    if (entrant.competes) names.push_back(entrant.name);
+  }
+  return names;
+}
+
+Contestant Optimizer::fit(const std::string& approximator, const Aim& aim,
+                          const FitOptions& options) const {
+  const auto entrant = std::ranges::find_if(state_->entrants, [&](const Entrant& each) {
+    return each.competes && each.name == approximator;
+  });
+  if (entrant == state_->entrants.end() || !(aim.max_error || aim.budget_bits)) {
+    throw std::invalid_argument(
+        "a fit takes an approximator that competes, and a limit or a budget");
+  }
+  std::vector<Branch> branches;
+  for (const Branch& branch : state_->branches) {
+    if (&state_->entrants[branch.contestant] == &*entrant)
+      branches.emplace_back(branch).contestant = 0;
+  }
+  Demand demand{aim.max_error, std::nullopt, state_->demand.counted_rows};
+  if (aim.budget_bits) demand.budget = *aim.budget_bits / cost_unit().bits;
+  Race race({*entrant}, branches, demand, state_->task->gauge());
+  race.run(options);
+  return state_->contestant(race, 0, options);
+}
+
 FitSummary Optimizer::fit(const FitOptions& options) const {
   Race race(state_->entrants, state_->branches, state_->demand, state_->task->gauge());
-  const auto report = [&](std::string_view stage) {
-    if (!options.progress) return;
-    int builds = 0;
-    for (std::size_t entrant = 0; entrant < race.entrants().size(); ++entrant)
-      builds += race.builds(entrant);
-    options.progress(fmt::format("{}: {} designs built", stage, builds));
-  };
-  do {
-    report("searching");
-    while (race.advance(options.trace)) report("searching");
-    report("verifying");
-  } while (race.verify());
-
-  report("finishing");
+  race.run(options);
   FitSummary summary;
   std::vector<const Search*> leaders;
   std::vector<Contestant> out;
   for (std::size_t entrant = 0; entrant < race.entrants().size(); ++entrant) {
-    if (race.entrants()[entrant].is_baseline) summary.baseline = state_->contestant(race, entrant);
+    if (race.entrants()[entrant].is_baseline)
+      summary.baseline = state_->contestant(race, entrant, options);
     if (!race.entrants()[entrant].competes) continue;
     if (const Search* leader = race.leader(entrant)) {
       leaders.push_back(leader);
     } else {
-      out.push_back(state_->contestant(race, entrant));
+      out.push_back(state_->contestant(race, entrant, options));
     }
   }
   while (const Search* next = race.pick(leaders)) {
-    summary.contestants.push_back(state_->contestant(race, next->branch().contestant));
+    summary.contestants.push_back(state_->contestant(race, next->branch().contestant, options));
     std::erase(leaders, next);
   }
   std::ranges::move(out, std::back_inserter(summary.contestants));

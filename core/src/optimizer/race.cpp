@@ -50,6 +50,21 @@ Race::Race(std::vector<Entrant> entrants, std::span<const Branch> branches, cons
   for (const Branch& branch : branches) searches_.emplace_back(branch, demand);
 }
 
+void Race::run(const FitOptions& options) {
+  const auto report = [&](std::string_view stage) {
+    if (!options.progress) return;
+    int built = 0;
+    for (std::size_t entrant = 0; entrant < entrants_.size(); ++entrant) built += builds(entrant);
+    options.progress(fmt::format("{}: {} designs built", stage, built));
+  };
+  do {
+    report("searching");
+    while (advance(options.trace)) report("searching");
+    report("verifying");
+  } while (verify());
+  report("finishing");
+}
+
 double Race::rival(const Search& search) const {
   const std::size_t own = search.branch().contestant;
   double best = kInfinity;

@@ -20,10 +20,8 @@ class Race {
   Race(std::vector<Entrant> entrants, std::span<const Branch> branches, const Demand& demand,
        const Gauge& gauge);
 
-  /// One round. False once no search has anything left to try.
-  bool advance(const std::function<void(const std::string&)>& trace = {});
-  /// Verifies each entrant's best trial. False if all of them were verified already.
-  bool verify();
+  /// Searches and verifies, until each entrant's best trial is verified.
+  void run(const FitOptions& options = {});
 
   [[nodiscard]] const Demand& demand() const { return demand_; }
   [[nodiscard]] const std::vector<Entrant>& entrants() const { return entrants_; }
@@ -38,6 +36,10 @@ class Race {
   [[nodiscard]] const Search* pick(std::span<const Search* const> searches) const;
 
  private:
+  /// One round. False once no search has anything left to try.
+  bool advance(const std::function<void(const std::string&)>& trace);
+  /// Verifies each entrant's best trial. False if all of them were verified already.
+  bool verify();
   [[nodiscard]] double rival(const Search& search) const;
   [[nodiscard]] bool may_go_on(Search& search) const;
 

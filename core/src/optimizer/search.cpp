@@ -28,6 +28,8 @@ Search::Search(Branch branch, const Demand& demand) : branch_(std::move(branch))
   }
 }
 
+std::optional<double> Search::predicted(const Point& point) const { return asked_.at(point); }
+
 void Search::find_best() {
   std::vector<const Trial*> sound;
   for (const Trial& trial : trials_) {
@@ -86,7 +88,8 @@ void Search::choose(std::vector<Proposal> proposals, double aim, double doubt, s
   });
   for (Proposal& proposal : proposals) {
     if (chosen.size() >= up_to || proposal.error > doubt * aim) break;
-    if (asked_.insert(proposal.point).second) chosen.push_back(std::move(proposal.point));
+    if (asked_.emplace(proposal.point, proposal.error).second)
+      chosen.push_back(std::move(proposal.point));
   }
 }
 
@@ -94,7 +97,7 @@ std::vector<Point> Search::propose(double rival) {
   if (branch_.space.tolerance() != nullptr) return propose_tolerance(rival);
   if (rounds_++ == 0) {
     std::vector<Point> points = demand_.is_noisy() ? first_points() : probes();
-    asked_.insert(points.begin(), points.end());
+    for (const Point& point : points) asked_.emplace(point, std::nullopt);
     return points;
   }
   const Trial* anchor = best();
@@ -143,7 +146,7 @@ std::vector<Point> Search::propose(double rival) {
   if (growing) {  // One step at a time, until the optimum lies where the model has been checked.
     Point rounded = optimum.point;
     for (double& value : rounded) value = std::round(value);
-    if (!demand_.budget) proposals = {{rounded}};
+    if (!demand_.budget) proposals = {{rounded, forecast.error(rounded)}};
     choose(proposals, aim, kInfinity, 1, chosen);
     if (!chosen.empty()) {
       fruitless_ = 0;
@@ -170,7 +173,7 @@ std::vector<Point> Search::propose(double rival) {
   if (chosen.empty() && !admitted && demand_.budget) {  // Nothing seems to fit: try the smallest.
     Point least = space.start;
     for (const Dimension& dimension : space.dimensions) least = dimension.with(least, 0);
-    if (asked_.insert(least).second) chosen.push_back(least);
+    if (asked_.emplace(least, forecast.error(least)).second) chosen.push_back(least);
   }
   return chosen;
 }
@@ -190,9 +193,10 @@ void Search::observe(Trial trial) {
   const auto figure = [&](const Trial& each) {
     return demand_.budget.has_value() == demand_.admits(each) ? each.error : each.cost;
   };
-  const bool slight = earlier && !demand_.is_noisy() &&
-                      demand_.admits(*best()) == demand_.admits(trials_[*earlier]) &&
-                      figure(*best()) > 0.998 * figure(trials_[*earlier]);
+  const bool slight =
+      earlier && !demand_.is_noisy() &&
+      demand_.admits(*best()) == demand_.admits(trials_[*earlier]) &&
+      figure(*best()) > (patience() < 16 ? 0.98 : 0.998) * figure(trials_[*earlier]);
   fruitless_ = slight ? fruitless_ + 1 : 0;
   if (earlier) trials_[*earlier].candidate.reset();
 }

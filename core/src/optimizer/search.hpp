@@ -1,6 +1,6 @@
 #pragma once
 
-#include <set>
+#include <map>
 #include <vector>
 
 #include "optimizer/rounding.hpp"
@@ -16,6 +16,8 @@ class Search {
   [[nodiscard]] const Branch& branch() const { return branch_; }
   [[nodiscard]] std::span<const Trial> trials() const { return trials_; }
   [[nodiscard]] double spent() const { return spent_; }
+  /// The error that was expected of a point when it was proposed.
+  [[nodiscard]] std::optional<double> predicted(const Point& point) const;
   /// Null while no trial has a kernel.
   [[nodiscard]] const Trial* best() const { return best_ ? &trials_[*best_] : nullptr; }
 
@@ -51,7 +53,7 @@ class Search {
   Demand demand_;
   std::vector<Trial> trials_;
   std::optional<std::size_t> best_;
-  std::set<Point> asked_;
+  std::map<Point, std::optional<double>> asked_;  // With the error expected.
   int rounds_ = 0;
   int fruitless_ = 0;  // Builds since the last gain.
   int near_misses_ = 0;

@@ -50,10 +50,10 @@ std::vector<Point> Search::propose_coarsely(double rival) {
   std::vector<Point> chosen;
   const auto offer = [&](const std::optional<Proposal>& proposal) {
     if (!proposal || chosen.size() >= 2) return;
-    const bool is_new = std::ranges::none_of(asked_, [&](const Point& asked) {
-      return space.squared_distance(asked, proposal->point) < 0.003;
+    const bool is_new = std::ranges::none_of(asked_, [&](const auto& asked) {
+      return space.squared_distance(asked.first, proposal->point) < 0.003;
     });
-    if ((is_new || !admitted) && asked_.insert(proposal->point).second)
+    if ((is_new || !admitted) && asked_.emplace(proposal->point, proposal->error).second)
       chosen.push_back(proposal->point);
   };
   const Dimension* pivot = space.pivot(anchor.point);
@@ -68,7 +68,7 @@ std::vector<Point> Search::propose_coarsely(double rival) {
     Point smaller = anchor.point;
     for (const Dimension& dimension : space.dimensions)
       smaller = dimension.with(smaller, std::floor(dimension.of(smaller) * 0.7));
-    offer(rounding.settle(smaller, pivot).value_or(Proposal{smaller}));
+    offer(rounding.settle(smaller, pivot).value_or(Proposal{smaller, forecast.error(smaller)}));
   }
   return chosen;
 }

@@ -111,7 +111,7 @@ std::vector<Point> Search::propose_tolerance(double rival) {
                                                            : tolerance_for_limit(rival);
   if (!value) return {};
   Point point = dimension.with(branch_.space.start, *value);
-  if (!asked_.insert(point).second) return {};
+  if (!asked_.emplace(point, value).second) return {};
   return {std::move(point)};
 }
 

@@ -56,8 +56,7 @@ class Census {
       if (demand.admits(trial)) best = std::min(best, demand.objective(trial));
     }
     Race race({{"only"}}, branches_, demand, gauge_);
-    while (race.advance() || race.verify()) {
-    }
+    race.run();
     double found = kInfinity;
     for (const Search& search : race.searches()) {
       if (demand.admits(*search.best())) found = std::min(found, demand.objective(*search.best()));
