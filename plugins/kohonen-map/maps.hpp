@@ -1,7 +1,7 @@
 #pragma once
 
 #include <bitbudget/memo.hpp>
-#include <compare>
+#include <tuple>
 
 #include "problem_teacher.hpp"
 
@@ -13,7 +13,10 @@ struct Recipe {
   Centres centres = Centres::lattice;
   bool polished = false;
 
-  auto operator<=>(const Recipe&) const = default;
+  bool operator<(const Recipe& other) const {
+    return std::tie(counts, centres, polished) <
+           std::tie(other.counts, other.centres, other.polished);
+  }
 };
 
 /// The trained maps of one problem. Each grows from a coarser one, which it shares with others.
