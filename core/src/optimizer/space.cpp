@@ -51,13 +51,12 @@ void apply_pins(std::vector<Parameter>& parameters, const Settings& pins) {
   }
 }
 
-std::vector<Dimension> dimensions_of(const std::vector<Parameter>& parameters, const Settings& pins,
+std::vector<Dimension> dimensions_of(const std::vector<Parameter>& parameters,
+                                     const std::vector<std::size_t>& used, const Settings& pins,
                                      bool equal_bits) {
   std::vector<Dimension> dimensions;
-  for (std::size_t i = 0; i < parameters.size(); ++i) {
+  for (const std::size_t i : used) {
     const Parameter& parameter = parameters[i];
-    const bool is_unused = parameter.range.width() == 0 && !pins.has(option_of(parameter));
-    if (parameter.role == Parameter::Role::choice || is_unused) continue;
     const auto twin = std::ranges::find(dimensions, Parameter::Role::width, &Dimension::role);
     if (!equal_bits || parameter.role != Parameter::Role::width || twin == dimensions.end()) {
       dimensions.push_back({{i}, parameter.role, parameter.range});
@@ -163,9 +162,11 @@ std::vector<Space> spaces_of(const Approximator& approximator, const Settings& p
     if (!approximator.narrow(space.start, space.parameters)) continue;
     check_ranges(space.parameters);
     bool holds_pins = true;
+    std::vector<std::size_t> used;
     for (std::size_t i = 0; i < pinned.size(); ++i) {
       Parameter& parameter = space.parameters[i];
       if (parameter.role == Parameter::Role::choice) continue;
+      if (parameter.range.width() > 0) used.push_back(i);
       if (pins.has(option_of(parameter)) && parameter.range.width() > 0) {
         holds_pins = holds_pins && parameter.range.contains(pinned[i].start);
         parameter = pinned[i];
@@ -173,7 +174,7 @@ std::vector<Space> spaces_of(const Approximator& approximator, const Settings& p
       space.start[i] = parameter.start;
     }
     if (!holds_pins) continue;
-    space.dimensions = dimensions_of(space.parameters, pins, equal_bits);
+    space.dimensions = dimensions_of(space.parameters, used, pins, equal_bits);
     for (const Dimension& dimension : space.dimensions) {
       double start = 0;
       for (const std::size_t member : dimension.members)
