@@ -57,8 +57,7 @@ class KohonenMap final : public Approximator, public ClosedForm {
     const auto drop = [&](std::size_t i) {
       parameters[i].range = {parameters[i].start, parameters[i].start};
     };
-    // A pinned parameter is reported even if it is unused, so it must keep its pin.
-    if (!learned && !settings_.has("centre_bits")) drop(kCentreBits);
+    if (!learned) drop(kCentreBits);
     if (settings_.has("neurons")) return true;
     for (std::size_t i = kNeurons; has_common_count_ && i < parameters.size(); ++i) {
       if (one_count != (i == kNeurons + axes_.size())) drop(i);
