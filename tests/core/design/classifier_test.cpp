@@ -41,7 +41,11 @@ Design fruit() {
           prove(std::move(hidden).finish())};
 }
 
-std::string evaluated(decltype(evaluate_rows)* write, const std::string& table, bool codes) {
+void decisions(const Design& design, TableReader& rows, std::ostream& out, bool codes) {
+  evaluate_rows(design, rows, out, codes);
+}
+
+std::string evaluated(decltype(transform_rows)* write, const std::string& table, bool codes) {
   const Design design = fruit();
   std::istringstream in(table);
   TableReader rows(in, "rows.csv", input_names(design));
@@ -110,11 +114,11 @@ TEST_CASE("a classifier is saved whole, and summarized") {
 TEST_CASE("eval writes labels, probabilities or the transform") {
   const auto rows_of = [](const std::string& csv) { return csv.substr(csv.rfind("\"\n") + 2); };
   const std::string table = "id,colour,size\nfirst,red,3\n";
-  CHECK(evaluated(evaluate_rows, table, false).starts_with("label,p_=plum,"));
-  CHECK(rows_of(evaluated(evaluate_rows, table, false)) == "\"'=plum\",0.75,0.25\n");
-  CHECK(rows_of(evaluated(evaluate_rows, "colour,size\n0,30\n", true)) == "1,0,32768\n");
+  CHECK(evaluated(decisions, table, false).starts_with("label,p_=plum,"));
+  CHECK(rows_of(evaluated(decisions, table, false)) == "\"'=plum\",0.75,0.25\n");
+  CHECK(rows_of(evaluated(decisions, "colour,size\n0,30\n", true)) == "1,0,32768\n");
   CHECK(evaluated(transform_rows, table, false) == "half,id\n1.5,first\n");
-  check_refusal([] { evaluated(evaluate_rows, "size,colour\n3,rod\n", false); },
+  check_refusal([] { evaluated(decisions, "size,colour\n3,rod\n", false); },
                 {"rows.csv:2", "'rod'", "red"});
 }
 
