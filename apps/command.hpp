@@ -9,7 +9,7 @@
 
 namespace bitbudget::app {
 
-enum class Status { done = 0, goal_missed = 1, bad_input = 2 };
+enum class Status { done = 0, goal_missed = 1, check_failed = 1, bad_input = 2 };
 
 struct Command {
   std::string name;
@@ -24,6 +24,7 @@ Command fit_command();
 Command plan_command();
 Command eval_command();
 Command plugins_command();
+Command check_plugin_command();
 
 /// The standard plugins, and those of every `--plugin-dir`.
 inline Registry load_plugins(const Arguments& arguments) {

@@ -43,6 +43,13 @@ Status report_miss(const FitSummary& summary, const CostUnit& unit) {
   return Status::goal_missed;
 }
 
+void report_failures(const FitSummary& summary) {
+  for (const Contestant& contestant : summary.contestants) {
+    if (contestant.reason.starts_with("it failed"))
+      print_message(fmt::format("{} dropped out; {}", contestant.approximator, contestant.reason));
+  }
+}
+
 Status run_fit(const Arguments& arguments) {
   const Scenario scenario = scenario_from(arguments);
   const std::filesystem::path folder = arguments.value("output", "bitbudget-out");
@@ -53,6 +60,7 @@ Status run_fit(const Arguments& arguments) {
   const FitSummary summary = fit_with_progress(optimizer, arguments);
   const Contestant& winner = summary.contestants.front();
   if (!winner.reached) return report_miss(summary, optimizer.cost_unit());
+  report_failures(summary);
 
   const Design& design = winner.design.value();
   std::string result =

@@ -71,7 +71,7 @@ Status run_command(const Command& command, const std::vector<std::string>& words
 
 Status dispatch(std::vector<std::string> words) {
   const std::vector<Command> commands{fit_command(), plan_command(), eval_command(),
-                                      plugins_command()};
+                                      plugins_command(), check_plugin_command()};
   // Common flags may come before the command's name.
   const auto first = words.begin();
   auto word = first;

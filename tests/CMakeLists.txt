@@ -22,7 +22,8 @@ function(bitbudget_add_test name)
   add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()
 
-file(GLOB lists CONFIGURE_DEPENDS core/*/CMakeLists.txt plugins/CMakeLists.txt apps/CMakeLists.txt)
+file(GLOB lists CONFIGURE_DEPENDS core/*/CMakeLists.txt plugins/CMakeLists.txt apps/CMakeLists.txt
+  kit/CMakeLists.txt)
 foreach(list ${lists})
   cmake_path(GET list PARENT_PATH folder)
   add_subdirectory(${folder})

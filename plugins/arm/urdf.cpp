@@ -3,6 +3,7 @@
 #include <urdf_parser/urdf_parser.h>
 
 #include <algorithm>
+#include <bitbudget/suggestion.hpp>
 #include <fstream>
 #include <mutex>
 #include <sstream>
@@ -100,9 +101,10 @@ std::vector<std::string> moving_joints(const Settings& target, const Path& path,
   std::vector<std::string> names = target.has("joints") ? target.texts("joints") : movable;
   for (const std::string& name : names) {
     if (std::ranges::count(movable, name) == 0) {
-      target.refuse("joints", fmt::format("'{}' is no revolute, continuous or prismatic joint on "
-                                          "the way to the tip; {}",
-                                          name, remedy));
+      target.refuse("joints",
+                    fmt::format("'{}' is no revolute, continuous or prismatic joint on "
+                                "the way to the tip; {}",
+                                name, movable.size() < 2 ? remedy : suggestion(name, movable)));
     }
     if (std::ranges::count(names, name) > 1) {
       target.refuse("joints", fmt::format("'{}' is named twice; {}", name, remedy));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <bitbudget/design.hpp>
+#include <bitbudget/run_c.hpp>
 #include <string>
 #include <vector>
 
@@ -12,14 +12,7 @@ namespace bitbudget::testing {
 constexpr const char* strict_warnings =
     "-pedantic -Wall -Wextra -Wconversion -Wsign-conversion -Wshadow -Wdouble-promotion -Werror";
 
-/// A design and the raw inputs to run it on.
-struct Trial {
-  Design design;
-  Columns inputs;
-};
-
-/// How many columns `run` gives.
-std::size_t result_columns(const Kernel& kernel);
+using Trial = CTrial;
 
 /// Writes NAME.h and NAME.c.
 void write_c(Workspace& workspace, const Design& design);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <span>
+#include <bitbudget/suggestion.hpp>
 #include <string>
 #include <string_view>
 
@@ -12,8 +12,5 @@ std::string_view trimmed(std::string_view text);
 bool is_digit(char c);
 /// A letter, a digit or an underscore.
 bool is_name_character(char c);
-
-/// What to write instead of an unknown word: "did you mean 'x'?", or else the known ones.
-std::string suggestion(std::string_view unknown, std::span<const std::string> known);
 
 }  // namespace bitbudget

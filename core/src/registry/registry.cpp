@@ -85,6 +85,11 @@ void Registry::add(Offers offers, const std::filesystem::path& origin) {
   for_each_kind([&](auto kind) {
     auto& sorted = offers_.*kind;
     for (auto& offer : offers.*kind) {
+      offer.make = [make = std::move(offer.make), name = offer.name](const auto&... arguments) {
+        auto made = make(arguments...);
+        if (!made) throw std::logic_error(fmt::format("the plugin '{}' made a null pointer", name));
+        return made;
+      };
       const auto later = [&](const auto& other) { return other.name > offer.name; };
       const auto place = std::ranges::find_if(sorted, later);
       sorted.insert(place, std::move(offer));
