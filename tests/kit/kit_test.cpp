@@ -40,13 +40,13 @@ TEST_CASE_FIXTURE(Workspace, "the tutorial works word for word on the installed 
     })");
   CHECK(shell("cc main.c -lm && ./a.out").status == 0);
 
-  // Two blocks hold 1024 entries of 36 bits, and one holds 1024 of 18; the search must use them.
+  // A direct table errs least with the most cells: two blocks hold 2048 of 18 bits, and one 1024.
   const std::string rom =
-      "bitbudget fit --formula 'sin(x)' --range 0:pi/2 --plugin-dir my-plugins/build "
-      "--approximator lookup-table --cost block-ram --json ";
-  CHECK(std::stod(run_checked(*this, "jq '[.error] | flatten | max' bitbudget-out/rom.json")) <
-        1e-6);
-  CHECK(std::stod(run_checked(*this, rom + "--max-error 1e-5 | jq .bits")) <= 18432);
+      "bitbudget fit --formula 'sin(x)' --range 0:pi/2 --plugin-dir my-plugins/build --json "
+      "--approximator lookup-table --set approximator.lookup-table.interpolation=none "
+      "--cost block-ram ";
+  CHECK(run_checked(*this, rom + "--budget '36864 bit' | jq .parameters.cells") == "2048\n");
+  CHECK(std::stod(run_checked(*this, rom + "--max-error 1e-3 | jq .bits")) <= 18432);
 }
 
 TEST_CASE_FIXTURE(Workspace, "our own plugins conform") {

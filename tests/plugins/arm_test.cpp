@@ -190,6 +190,17 @@ TEST_CASE("without a pose, the limits pick the branch, and a box may touch them"
   check_round_trip(*arm(scara, stroke), stroke);
 }
 
+TEST_CASE("an unknown joint gets the nearest name") {
+  testing::Workspace workspace;
+  const std::string key =
+      urdf_key(workspace, urdf_joint(0, "revolute", "") + urdf_joint(1, "revolute", ""));
+  testing::check_refusal(
+      [&] {
+        arm(key + "joints = ['j0', 'J1']", {{3, 4}, {-1, 1}});
+      },
+      {"'J1'", "did you mean 'j1'?"});
+}
+
 TEST_CASE("the names of two inputs pick the arm's plane") {
   testing::Workspace workspace;
   const std::string key =
