@@ -3,6 +3,7 @@ project(bitbudget VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "The smallest approximator for an error, as verified C")
 
 option(BITBUDGET_TESTS "Build the tests" ON)
+option(BITBUDGET_MPI "Let `compare` spread over the ranks of Open MPI" OFF)
 option(BITBUDGET_BENCHMARKS "Build the benchmarks, which need the peers' libraries" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -1,7 +1,10 @@
 #include "arguments.hpp"
 
+#include <fmt/core.h>
+
 #include <bitbudget/error.hpp>
 #include <boost/program_options.hpp>
+#include <charconv>
 #include <sstream>
 
 namespace bitbudget::app {
@@ -52,6 +55,17 @@ std::string Arguments::value(const std::string& flag, const std::string& fallbac
 
 std::vector<std::string> Arguments::values(const std::string& flag) const {
   return has(flag) ? values_.at(flag) : std::vector<std::string>{};
+}
+
+int Arguments::whole_number(const std::string& flag, int least, int most) const {
+  const std::string text = value(flag);
+  int number = least - 1;
+  const char* const end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, number).ptr != end || number < least || number > most) {
+    throw InputError(
+        fmt::format("--{} {}: give a whole number from {} to {}", flag, text, least, most));
+  }
+  return number;
 }
 
 std::string describe_flags(std::span<const Flag> flags) {

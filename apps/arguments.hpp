@@ -24,6 +24,8 @@ class Arguments {
   [[nodiscard]] bool has(const std::string& flag) const { return values_.contains(flag); }
   [[nodiscard]] std::string value(const std::string& flag, const std::string& fallback = {}) const;
   [[nodiscard]] std::vector<std::string> values(const std::string& flag) const;
+  /// Throws InputError.
+  [[nodiscard]] int whole_number(const std::string& flag, int least, int most) const;
   /// The words that belong to no flag.
   [[nodiscard]] const std::vector<std::string>& operands() const { return operands_; }
 

@@ -22,6 +22,7 @@ struct Command {
 
 Command fit_command();
 Command plan_command();
+Command compare_command();
 Command eval_command();
 Command plugins_command();
 Command check_plugin_command();

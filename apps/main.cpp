@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <bitbudget/error.hpp>
-#include <charconv>
 #include <cstdio>
 
 #include "command.hpp"
@@ -39,17 +38,6 @@ Status print_version() {
   return Status::done;
 }
 
-void set_threads(const std::string& text) {
-  constexpr int most_threads = 1024;
-  int count = 0;
-  const char* const end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, count).ptr != end || count < 1 || count > most_threads) {
-    throw InputError(
-        fmt::format("--threads {}: give a whole number from 1 to {}", text, most_threads));
-  }
-  omp_set_num_threads(count);
-}
-
 Status run_command(const Command& command, const std::vector<std::string>& words) {
   const std::vector<Flag> flags = flags_of(command);
   const Arguments arguments(words, flags);
@@ -65,13 +53,13 @@ Status run_command(const Command& command, const std::vector<std::string>& words
         fmt::format("'{}' is one argument too many; quote any value with spaces. Usage: {}",
                     arguments.operands()[command.most_operands], usage));
   }
-  if (arguments.has("threads")) set_threads(arguments.value("threads"));
+  if (arguments.has("threads")) omp_set_num_threads(arguments.whole_number("threads", 1, 1024));
   return command.run(arguments);
 }
 
 Status dispatch(std::vector<std::string> words) {
-  const std::vector<Command> commands{fit_command(), plan_command(), eval_command(),
-                                      plugins_command(), check_plugin_command()};
+  const std::vector<Command> commands{fit_command(),  plan_command(),    compare_command(),
+                                      eval_command(), plugins_command(), check_plugin_command()};
   // Common flags may come before the command's name.
   const auto first = words.begin();
   auto word = first;

@@ -186,14 +186,30 @@ Words shorthands(const Arguments& arguments) {
   return lines;
 }
 
-Scenario one_liner(const Arguments& arguments) {
-  if (!arguments.has("max-error") && !arguments.has("budget") && !arguments.has("set")) {
+Scenario one_liner(const Arguments& arguments, const Words& assignments) {
+  if (!arguments.has("formula"))
+    throw InputError("give a scenario file, or --formula 'sin(x)' --range 0:pi/2 --max-error 1e-4");
+  if (!arguments.has("max-error") && !arguments.has("budget") && assignments.empty()) {
     throw InputError("give a goal, such as --max-error 1e-4 or --budget '128 B'");
   }
   Words lines = shorthands(arguments);
   if (!arguments.has("name")) lines.emplace_back("name='approximation'");
   lines.push_back(one_liner_toml(arguments));
-  return parse_scenario(joined(lines, "\n"), command_line, arguments.values("set"));
+  return parse_scenario(joined(lines, "\n"), command_line, assignments);
+}
+
+Scenario from_file(const std::string& file, const Arguments& arguments, const Words& assignments) {
+  for (const Flag& flag : formula_flags()) {
+    if (arguments.has(flag.name)) {
+      throw InputError(fmt::format(
+          "--{} does not go with a scenario file, which '{}' is taken for; change a file's keys "
+          "with --set, and quote any value with spaces",
+          flag.name, file));
+    }
+  }
+  Words all = shorthands(arguments);
+  all.insert(all.end(), assignments.begin(), assignments.end());
+  return read_scenario(file, all);
 }
 
 }  // namespace
@@ -211,26 +227,23 @@ std::vector<Flag> with_scenario_flags(std::vector<Flag> flags) {
 }
 
 Scenario scenario_from(const Arguments& arguments) {
-  if (arguments.operands().empty()) {
-    if (!arguments.has("formula")) {
-      throw InputError(
-          "give a scenario file, or --formula 'sin(x)' --range 0:pi/2 --max-error 1e-4");
-    }
-    return one_liner(arguments);
+  return scenarios_from(arguments, true).front().scenario;
+}
+
+std::vector<StatedScenario> scenarios_from(const Arguments& arguments, bool needs_goal) {
+  Words assignments = arguments.values("set");
+  if (!needs_goal) assignments.emplace_back("goal.budget=1TB");  // A scenario must state some goal.
+  std::string wording;
+  for (const Flag& flag : with_scenario_flags({})) {
+    if (flag.name == "approximator") continue;
+    for (const std::string& value : arguments.values(flag.name))
+      wording += flag.name + toml_string(value);
   }
-  const std::string& file = arguments.operands().front();
-  for (const Flag& flag : formula_flags()) {
-    if (arguments.has(flag.name)) {
-      throw InputError(fmt::format(
-          "--{} does not go with a scenario file, which '{}' is taken for; change a file's keys "
-          "with --set, and quote any value with spaces",
-          flag.name, file));
-    }
-  }
-  Words assignments = shorthands(arguments);
-  for (std::string& assignment : arguments.values("set"))
-    assignments.push_back(std::move(assignment));
-  return read_scenario(file, assignments);
+  if (arguments.operands().empty()) return {{one_liner(arguments, assignments), wording}};
+  std::vector<StatedScenario> scenarios;
+  for (const std::string& file : arguments.operands())
+    scenarios.push_back({from_file(file, arguments, assignments), wording, file});
+  return scenarios;
 }
 
 std::string without_command_line_numbers(std::string message) {

@@ -8,3 +8,5 @@ foreach(name throwing other_version)
   add_dependencies(apps_test apps_${name})
 endforeach()
 add_dependencies(apps_test bitbudget)
+target_compile_definitions(apps_test PRIVATE BITBUDGET_MPI=$<BOOL:${BITBUDGET_MPI}>
+  THROWING_PLUGIN_FOLDER="${CMAKE_CURRENT_BINARY_DIR}/throwing")
