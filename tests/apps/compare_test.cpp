@@ -68,9 +68,9 @@ TEST_CASE_FIXTURE(Bench, "the front holds exactly the designs that no other beat
 TEST_CASE_FIXTURE(Bench, "a limit below the output's resolution does not stop a ladder") {
   const std::string coarse =
       "cube.toml --approximator lookup-table --set output.type=u8 --set output.step=1/255 "
-      "--set goal.max_error=1e-9 ";
+      "--set goal.max_error=1e-3 --set input.type=u8 --set input.step=1/255 ";
   CHECK(query(coarse + "--budgets 1kB", "map(.reached)") == "[true]");
-  CHECK(query(coarse + "--errors 1e-2,1e-4", R"(map([.reached, .reason != ""]))") ==
+  CHECK(query(coarse + "--errors 1e-2,1e-3", R"(map([.reached, .reason != ""]))") ==
         "[[true,false],[false,true]]");
 }
 
