@@ -14,3 +14,4 @@ target_link_options(bitbudget_core PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 # GCC 12 sees overlaps in `"text" + std::string` that are not there (its bug 105651).
 target_compile_options(bitbudget_core PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+include(src/report/page.cmake)

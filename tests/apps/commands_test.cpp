@@ -97,7 +97,7 @@ TEST_CASE_FIXTURE(User, "a one-liner is fitted, shown beside the plain table, an
   check_mentions(
       run(fmt::format("{} --max-error 1e-3", fit_sine)),
       {"Winner", "Plain table", "lookup-table", "worst input", "flash bytes", "instructions"});
-  CHECK(run("ls -A bitbudget-out") == "sine.c\nsine.h\nsine.json\n");
+  CHECK(run("ls -A bitbudget-out") == "sine.c\nsine.h\nsine.html\nsine.json\n");
 
   write("rows.csv", "x\n0.5\n");
   const std::string eval = "bitbudget eval bitbudget-out/sine.json";

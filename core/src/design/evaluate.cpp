@@ -5,9 +5,9 @@
 #include <bitbudget/evaluate.hpp>
 #include <bitbudget/interpreter.hpp>
 #include <bitbudget/inverse.hpp>
-#include <cmath>
 #include <ostream>
 
+#include "design/against.hpp"
 #include "design/evaluate_classes.hpp"
 #include "design/raw_input.hpp"
 
@@ -24,28 +24,6 @@ void check_ports(const Kernel& kernel, const Target& target) {
     throw InputError(
         "--against takes the scenario of a function with the design's inputs and outputs");
   }
-}
-
-/// The true outputs, and then the errors.
-Columns compared(const Kernel& kernel, const Target& target, Columns inputs, Columns results) {
-  for (std::size_t port = 0; port < inputs.size(); ++port) {
-    const Interval range = kernel.inputs[port].range;
-    for (double& value : inputs[port])
-      value = value > range.low ? std::min(value, range.high) : range.low;
-  }
-  inputs = in_real_units(kernel.inputs, std::move(inputs));
-  results = in_real_units(kernel.outputs, std::move(results));
-  Columns columns = target.reference(inputs);
-  if (const auto* inverse = dynamic_cast<const Inverse*>(&target)) {
-    columns.push_back(inverse->misses(inputs, results));
-    return columns;
-  }
-  for (std::size_t port = 0; port < results.size(); ++port) {
-    std::ranges::transform(results[port], columns.at(port), results[port].begin(),
-                           [](double got, double wanted) { return std::abs(got - wanted); });
-    columns.push_back(results[port]);
-  }
-  return columns;
 }
 
 void write_header(const Kernel& kernel, const Target* against, std::ostream& out) {
@@ -110,8 +88,11 @@ void evaluate_rows(const Design& design, TableReader& rows, std::ostream& out, b
     const Columns results = run(kernel, raw);
     std::ranges::copy(codes ? results : in_real_units(kernel.outputs, results),
                       std::back_inserter(shown));
-    if (against != nullptr)
-      std::ranges::copy(compared(kernel, *against, raw, results), std::back_inserter(shown));
+    if (against != nullptr) {
+      const Against held(kernel, *against, raw, results);
+      std::ranges::copy(held.wanted(), std::back_inserter(shown));
+      std::ranges::copy(held.errors(), std::back_inserter(shown));
+    }
     write_rows(shown, out);
   }
 }

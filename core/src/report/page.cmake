@@ -1,0 +1,28 @@
+# Joins the report's files and Chart.js into one page, and compiles that into the library.
+find_file(CHART_JS javascript/chart.js/chart.min.js PATH_SUFFIXES share REQUIRED)
+find_file(CHART_JS_LICENCE doc/libjs-chart.js/copyright PATH_SUFFIXES share REQUIRED)
+
+# read_joined(VARIABLE FILE...) also has a change in any of the files configure the build anew.
+function(read_joined variable)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  set(joined "")
+  foreach(file ${ARGN})
+    file(READ ${file} text)
+    string(APPEND joined "${text}")
+  endforeach()
+  set(${variable} "${joined}" PARENT_SCOPE)
+endfunction()
+
+block()
+  set(folder ${CMAKE_CURRENT_LIST_DIR}/page)
+  read_joined(chart_js ${CHART_JS})
+  read_joined(chart_js_licence ${CHART_JS_LICENCE})
+  read_joined(style ${folder}/style.css)
+  read_joined(script ${folder}/text.js ${folder}/plots.js ${folder}/maps.js ${folder}/pages.js)
+  read_joined(page ${folder}/page.html)
+  string(CONFIGURE "${page}" page @ONLY)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/report_page.cpp)
+  configure_file(${CMAKE_CURRENT_LIST_DIR}/page.cpp.in ${source} @ONLY)
+  set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+  target_sources(bitbudget_core PRIVATE ${source})
+endblock()
