@@ -98,7 +98,7 @@ function addConfusion(cards, labels, {rows, total, error, cells}) {
     afterBuildTicks: built => { built.ticks = [...ticks]; },
     ticks: {callback: i => clipped(labels[i], 14), autoSkip: false, maxRotation: 90}});
   const card = addCard(cards, `Confusion on the ${rows} rows`,
-                       `${percentText(error)} of ${numberText(total)} rows are misclassified. The shade is the share of the true class.`);
+                       `${percentText(error)} of ${numberText(total)} are misclassified. Shades are shares of a true class.`);
   addCells(card, {
     axes: [axis, axis], scales: {x: scale("chosen class", false), y: scale("true class", true)},
     keyText: percentText, height: labels.length > 12 ? 500 : 320,

@@ -28,19 +28,20 @@ const axisTitle = text => ({display: true, text: clipped(text, 48)});
 
 function linearAxis(title, more = {}) {
   return {type: "linear", title: axisTitle(title), ...more,
-          ticks: {callback: value => numberText(value, 10), maxTicksLimit: 8, includeBounds: false, maxRotation: 0}};
+          ticks: {callback: value => numberText(value, 10), maxTicksLimit: 10, includeBounds: false, maxRotation: 0}};
 }
 
 // The densest round values that are few enough to read.
 function logTicks(min, max) {
+  const MOST_TICKS = 7;
   const decades = [];
   for (let power = Math.floor(Math.log10(min)); power <= Math.log10(max); ++power) decades.push(power);
   const choices = [[1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8], [1, 2, 3, 5], [1, 2, 5], [1, 3], [1]].map(leads => decades
     .flatMap(power => leads.map(lead => Number(`${lead}e${power}`)))
     .filter(value => value >= min && value <= max));
   const sparsest = choices.at(-1);
-  return choices.find(ticks => ticks.length <= 9) ??
-         sparsest.filter((_, i) => i % Math.ceil(sparsest.length / 9) === 0);
+  return choices.find(ticks => ticks.length <= MOST_TICKS) ??
+         sparsest.filter((_, i) => i % Math.ceil(sparsest.length / (MOST_TICKS + 2)) === 0);
 }
 
 // Zero has no place on a logarithmic axis, so it gets a tick of its own below all other values.
@@ -52,7 +53,7 @@ function logAxis(title, values) {
   const max = most * margin;
   const ticks = [zero, ...logTicks(least / margin, max)].filter(Boolean);
   return {
-    place: value => value || zero,
+    place: value => value || (zero ?? least / margin ** 3),
     scale: {type: "logarithmic", title: axisTitle(title), min: (zero ?? least) / margin, max,
             afterBuildTicks: axis => { axis.ticks = ticks.map(value => ({value})); },
             ticks: {callback: value => value === zero ? "0" : numberText(value), maxRotation: 0}},
@@ -75,7 +76,11 @@ function addLogPlot(card, xTitle, yTitle, sets, height) {
   const points = sets.flatMap(set => set.data);
   if (!points.length) return add(card, "p", "There is no design to show.");
   const across = logAxis(xTitle, points.map(point => point.x));
-  const up = logAxis(yTitle, points.map(point => point.y));
+  // A wild prediction leaves the plot, rather than flatten what was measured.
+  const measured = sets.filter(set => !set.borderDash).flatMap(set => set.data.map(point => point.y));
+  const plausible = ({y}) => !measured.length ||
+    (measured.some(error => y <= 30 * error) && measured.some(error => y >= error / 30));
+  const up = logAxis(yTitle, points.filter(plausible).map(point => point.y));
   const datasets = sets.filter(set => set.data.length).map(set => ({
     ...set, data: set.data.map(point => ({x: across.place(point.x), y: up.place(point.y), point}))}));
   const label = ({raw: {point}}) =>

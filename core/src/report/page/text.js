@@ -15,9 +15,16 @@ function numberText(value, digits = 3) {
 }
 
 const percentText = share => `${numberText(100 * share)}%`;
-const clipped = (text, most) => [...text].length > most ? `${[...text].slice(0, most - 1).join("")}…` : text;
+
+// The end stays, since names often differ only there.
+function clipped(text, most) {
+  const letters = [...text];
+  const tail = Math.floor(most / 3);
+  return letters.length > most ? [...letters.slice(0, most - 1 - tail), "…", ...letters.slice(-tail)].join("") : text;
+}
+
 const settingsText = pairs => pairs
-  .map(([name, value]) => `${name} = ${typeof value === "string" ? value : numberText(value, 6)}`)
+  .map(([name, value]) => `${name}\u00a0=\u00a0${typeof value === "string" ? value : numberText(value, 6)}`)
   .join(", ");
 
 function addPart(title, lead) {

@@ -1,0 +1,2 @@
+bitbudget_add_test(report)
+add_dependencies(report_test bitbudget)
