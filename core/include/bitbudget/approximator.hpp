@@ -41,6 +41,8 @@ using Point = std::vector<double>;
 struct Fixed {
   Value value;
   int fraction_bits = 0;
+  bool holds_half =
+      false;  ///< Half a code of an integer port is in it, so rounding takes no addition.
 };
 
 struct Approximation {

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <bitbudget/columns.hpp>
+#include <bitbudget/cost_model.hpp>
 #include <bitbudget/port.hpp>
 #include <bitbudget/target.hpp>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace bitbudget {
@@ -22,7 +24,10 @@ struct Axis {
 /// an integer, and real units otherwise.
 struct Channel {
   Port port;
-  Interval span;  ///< Of the wanted values, in output units.
+  Interval span;      ///< Of the wanted values, in output units.
+  int monotonic = 0;  ///< 1 if the result must never fall with the code, -1 if it must never rise.
+  /// Codes, and the values that they must give. Core patches a design that misses one, at a cost.
+  std::vector<std::pair<std::int64_t, double>> exact;
 };
 
 /// Rows to fit to. The error to minimize is the largest |result - wanted| / allowance.
@@ -49,6 +54,8 @@ class Problem {
   [[nodiscard]] virtual const std::vector<Axis>& axes() const = 0;
   [[nodiscard]] virtual const std::vector<Channel>& channels() const = 0;
   [[nodiscard]] virtual std::uint64_t seed() const = 0;
+  /// For the choices that an approximator makes by itself.
+  [[nodiscard]] virtual const CostModel& cost_model() const = 0;
 
   /// About `rows` rows or more, or every code if those are fewer, with the domain's corners.
   /// With one input they are sorted by code, and lie closer where the target bends more.

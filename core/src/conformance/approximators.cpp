@@ -76,6 +76,14 @@ std::size_t large_literals(const Kernel& kernel) {
   return large.size();
 }
 
+class TableBits final : public CostModel {
+ public:
+  [[nodiscard]] CostUnit unit() const override { return {"bit"}; }
+  [[nodiscard]] double cost(const Footprint& footprint) const override {
+    return footprint.table_bits();
+  }
+};
+
 /// One approximator at one exercise.
 class Examination {
  public:
@@ -83,7 +91,7 @@ class Examination {
   Examination(const ApproximatorOffer& offer, const Exercise& exercise)
       : offer_(&offer),
         exercise_(&exercise),
-        task_(Task::of(*exercise.target, {.max_error = kMaxError})),
+        task_(Task::of(*exercise.target, {.max_error = kMaxError}, cost_model_)),
         approximator_(make()) {
     task_->check(*approximator_);
     cases_ = cases_of(spaces_of(*approximator_, options_, false));
@@ -182,6 +190,7 @@ class Examination {
   const ApproximatorOffer* offer_;
   const Exercise* exercise_;
   Settings options_ = Settings().checked(offer_->options);
+  TableBits cost_model_;
   std::unique_ptr<Task> task_;
   std::unique_ptr<Approximator> approximator_;
   std::vector<Case> cases_;

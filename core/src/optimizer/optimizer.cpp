@@ -47,7 +47,7 @@ Optimizer::State::State(const Scenario& scenario, const Registry& registry)
               .make()),
       calibrated(registry.error_model(kDefaultErrorModel, scenario.goal.settings.where()).make()),
       target(registry.make_target(scenario)),
-      task(Task::of(*target, scenario.goal)),
+      task(Task::of(*target, scenario.goal, *cost_model)),
       demand(task->demand()) {
   const Goal& goal = scenario.goal;
   if (goal.budget_bits) demand.budget = *goal.budget_bits / cost_model->unit().bits;
@@ -94,6 +94,8 @@ void Optimizer::State::enter(const ApproximatorOffer& offer, const Scenario& sce
     throw;
   } catch (const std::exception& error) {
     entrant.reason = fmt::format("it failed: {}", error.what());
+  } catch (...) {
+    entrant.reason = "it failed with an unknown exception";
   }
   entrants.push_back(std::move(entrant));
 }

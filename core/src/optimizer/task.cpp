@@ -16,8 +16,8 @@ namespace {
 
 class FunctionTask final : public Task {
  public:
-  FunctionTask(const Target& target, const Goal& goal)
-      : specification_(target, goal), frame_(specification_, survey_, goal.seed) {}
+  FunctionTask(const Target& target, const Goal& goal, const CostModel& cost_model)
+      : specification_(target, goal), frame_(specification_, survey_, goal.seed, cost_model) {}
 
   [[nodiscard]] const Frame& frame() const override { return frame_; }
   [[nodiscard]] const Gauge& gauge() const override { return gauge_; }
@@ -43,10 +43,10 @@ class FunctionTask final : public Task {
 
 class ClassTask final : public Task {
  public:
-  ClassTask(const Classes& target, const Goal& goal)
+  ClassTask(const Classes& target, const Goal& goal, const CostModel& cost_model)
       : dataset_(&target.dataset()),
         limit_(goal.max_error),
-        frame_(target, goal.seed),
+        frame_(target, goal.seed, cost_model),
         gauge_(*dataset_) {
     if (limit_ >= 1) {
       goal.settings.refuse("max_error", "is the share of rows misclassified; write 0.05 for 5%");
@@ -116,10 +116,11 @@ class ClassTask final : public Task {
 
 }  // namespace
 
-std::unique_ptr<Task> Task::of(const Target& target, const Goal& goal) {
+std::unique_ptr<Task> Task::of(const Target& target, const Goal& goal,
+                               const CostModel& cost_model) {
   if (const auto* classes = dynamic_cast<const Classes*>(&target))
-    return std::make_unique<ClassTask>(*classes, goal);
-  return std::make_unique<FunctionTask>(target, goal);
+    return std::make_unique<ClassTask>(*classes, goal, cost_model);
+  return std::make_unique<FunctionTask>(target, goal, cost_model);
 }
 
 }  // namespace bitbudget

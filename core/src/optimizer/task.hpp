@@ -10,7 +10,8 @@ namespace bitbudget {
 class Task {
  public:
   /// Throws InputError.
-  static std::unique_ptr<Task> of(const Target& target, const Goal& goal);
+  static std::unique_ptr<Task> of(const Target& target, const Goal& goal,
+                                  const CostModel& cost_model);
   virtual ~Task() = default;
 
   [[nodiscard]] virtual const Frame& frame() const = 0;

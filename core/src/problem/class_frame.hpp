@@ -14,7 +14,8 @@ class ClassFrame final : public Frame {
     std::vector<Setting> figures;
   };
 
-  ClassFrame(const Classes& target, std::uint64_t seed) : target_(&target), seed_(seed) {}
+  ClassFrame(const Classes& target, std::uint64_t seed, const CostModel& cost_model)
+      : Frame(cost_model), target_(&target), seed_(seed) {}
 
   [[nodiscard]] const Classes& target() const override { return *target_; }
   [[nodiscard]] const std::vector<Axis>& axes() const override { return axes_; }

@@ -24,6 +24,14 @@ struct Built {
 class Frame : public Problem {
  public:
   [[nodiscard]] virtual Built build(const Approximator& approximator, const Point& point) const = 0;
+
+  [[nodiscard]] const CostModel& cost_model() const final { return *cost_model_; }
+
+ protected:
+  explicit Frame(const CostModel& cost_model) : cost_model_(&cost_model) {}
+
+ private:
+  const CostModel* cost_model_;
 };
 
 }  // namespace bitbudget

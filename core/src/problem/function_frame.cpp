@@ -95,7 +95,7 @@ void leave(const Channel& channel, const Fixed& result, Builder& builder) {
   }
   // A value of 62 bits or fewer that is shifted further than this rounds to zero.
   const int shift = std::min(result.fraction_bits, 62);
-  const Value half = shift > 0 ? std::int64_t{1} << (shift - 1) : 0;
+  const Value half = shift > 0 && !result.holds_half ? std::int64_t{1} << (shift - 1) : 0;
   const CodeRange codes = output.type.codes();
   builder.output({output}, clamp(scaled(result.value + half, -shift), codes.low, codes.high));
 }
@@ -103,8 +103,8 @@ void leave(const Channel& channel, const Fixed& result, Builder& builder) {
 }  // namespace
 
 FunctionFrame::FunctionFrame(const Specification& specification, const Survey& survey,
-                             std::uint64_t seed)
-    : specification_(&specification), survey_(&survey), seed_(seed) {
+                             std::uint64_t seed, const CostModel& cost_model)
+    : Frame(cost_model), specification_(&specification), survey_(&survey), seed_(seed) {
   const int code_bits = float_code_bits(specification, survey.dense());
   for (std::size_t port = 0; port < specification.inputs().size(); ++port) {
     const Input& input = specification.inputs()[port];

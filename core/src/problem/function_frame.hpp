@@ -12,7 +12,8 @@ namespace bitbudget {
 /// Shows a function in plain codes, and wraps a design in conversions, clamps and rounding.
 class FunctionFrame final : public Frame {
  public:
-  FunctionFrame(const Specification& specification, const Survey& survey, std::uint64_t seed);
+  FunctionFrame(const Specification& specification, const Survey& survey, std::uint64_t seed,
+                const CostModel& cost_model);
 
   [[nodiscard]] const Target& target() const override { return specification_->target(); }
   [[nodiscard]] const std::vector<Axis>& axes() const override { return axes_; }

@@ -46,9 +46,7 @@ class Reference {
  public:
   Reference(const ProvenKernel& proof, const Columns& inputs, std::size_t row)
       : proof_(proof), values_(proof.ranges.size()), arrays_(proof.ranges.size()) {
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      raw_.push_back(inputs[i][row]);
-    }
+    for (const auto& column : inputs) raw_.push_back(column[row]);
     for (std::size_t id = 0; id < values_.size();) id = step(id);
   }
 

@@ -78,9 +78,10 @@ class Census {
   std::unique_ptr<Target> target_;
   Specification specification_;
   Survey survey_{specification_};
-  FunctionFrame frame_{specification_, survey_, 0};
-  FunctionGauge gauge_{specification_, survey_};
   std::unique_ptr<CostModel> cost_model_;
+  FunctionFrame frame_{specification_, survey_, 0, *cost_model_};
+  FunctionGauge gauge_{specification_, survey_};
+
   std::unique_ptr<ErrorModel> error_model_ = registry().error_model("calibrated", "").make();
   std::unique_ptr<Approximator> approximator_;
   std::vector<Branch> branches_;
