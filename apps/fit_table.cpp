@@ -38,7 +38,7 @@ Row design_cells(const Design& design) {
             errors_text(design),
             worst_inputs_text(design),
             design.accuracy.exhaustive ? "exhaustive" : "sampled",
-            number_text(std::ceil(size.flash_bytes())),
+            number_text(flash_bytes(design)),
             number_text(size.table_bits()),
             number_text(std::ceil(size.instructions))};
   for (const Setting& parameter : design.parameters) {

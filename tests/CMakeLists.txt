@@ -1,12 +1,13 @@
 find_package(doctest REQUIRED)
 find_library(UNICORN_LIBRARY unicorn REQUIRED)
+find_library(SIMAVR_LIBRARY simavr REQUIRED)
 find_library(KDL_LIBRARY orocos-kdl REQUIRED)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support OBJECT ${support})
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC bitbudget::core doctest::doctest fmt::fmt
-  ${UNICORN_LIBRARY})
+  ${UNICORN_LIBRARY} ${SIMAVR_LIBRARY})
 target_compile_definitions(test_support PUBLIC
   SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
 

@@ -17,9 +17,12 @@ bitbudget_add_benchmark(balance ${NLOPT_LIBRARY})
 bitbudget_add_benchmark(kohonen kohonen_training)
 bitbudget_add_benchmark(estimates ${UNICORN_LIBRARY})
 target_sources(estimates_benchmark PRIVATE ../support/compiled.cpp ../support/cortex_m4.cpp
-  ../support/kernel_corpus.cpp ../support/random_kernel.cpp ../support/workspace.cpp)
+  ../support/design_corpus.cpp ../support/fitting.cpp ../support/kernel_corpus.cpp
+  ../support/random_kernel.cpp ../support/small_routine.cpp ../support/workspace.cpp)
+add_dependencies(estimates_benchmark plugins)
 target_include_directories(estimates_benchmark PRIVATE ${PROJECT_SOURCE_DIR}/core/src)
-target_compile_definitions(estimates_benchmark PRIVATE BINARY_DIR="${PROJECT_BINARY_DIR}")
+target_compile_definitions(estimates_benchmark PRIVATE
+  SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
 
 find_library(ARMADILLO_LIBRARY armadillo REQUIRED)
 bitbudget_add_benchmark(em mixture_em OpenMP::OpenMP_CXX ${ARMADILLO_LIBRARY})

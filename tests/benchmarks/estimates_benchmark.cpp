@@ -1,5 +1,6 @@
 // Holds the estimates against real Cortex-M4 builds, or with --fit prints new prices.
-// Usage: estimates_benchmark [--fit] [--classifiers] [KERNELS [FIRST_SEED]]
+// Usage: estimates_benchmark [--fit] [--classifiers | --designs | --small] [--list] [COUNT
+// [FIRST_SEED]]
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,6 +11,7 @@
 
 #include "export/features.hpp"
 #include "support/cortex_m4.hpp"
+#include "support/design_corpus.hpp"
 #include "support/kernel_corpus.hpp"
 #include "support/random_kernel.hpp"
 
@@ -19,13 +21,14 @@ namespace {
 using exporting::feature_count;
 using exporting::PerFeature;
 
-/// Every fifth kernel is random. The compiler simplifies those so much that only an estimate below
-/// the real figure tells anything.
-bool is_random(std::size_t index) { return index % 5 == 4; }
+/// The compiler simplifies random kernels so much that only an estimate below the real figure tells
+/// anything.
+bool is_random(const Trial& trial) { return trial.design.name.starts_with("random"); }
 
 struct Sample {
   PerFeature counts;
   double real = 0;
+  bool random = false;
 };
 
 /// Least squares on relative errors, where an estimate that is under weighs far more. A weak pull
@@ -47,7 +50,8 @@ PerFeature fit(const std::vector<Sample>& samples, const PerFeature& present) {
       for (std::size_t s = 0; s < samples.size(); ++s) {
         const double share = samples[s].counts[f] / samples[s].real;
         // Where the compiler found a short cut, a far too high estimate must not lower prices.
-        const double weight_over = (is_random(s) ? 0.01 : 1) / (1 + 25 * errors[s] * errors[s]);
+        const double weight_over =
+            (samples[s].random ? 0.01 : 1) / (1 + 25 * errors[s] * errors[s]);
         const double weight = errors[s] < 0 ? weight_under : weight_over;
         slope += weight * share * errors[s];
         curvature += weight * share * share;
@@ -74,8 +78,9 @@ void print_prices(const std::vector<Trial>& trials, const std::vector<CortexM4Ru
     const double known = features.library_bytes + static_cast<double>(layout.bytes);
     // Where the compiler dropped a table or a helper, the size of the code is not known.
     const double code = runs[k].flash_bytes - known;
-    sizes.push_back(code > 0 ? Sample{features.written, code} : Sample{{}, 1});
-    times.push_back({features.executed, runs[k].instructions});
+    sizes.push_back(code > 0 ? Sample{features.written, code, is_random(trials[k])}
+                             : Sample{{}, 1});
+    times.push_back({features.executed, runs[k].instructions, is_random(trials[k])});
   }
   PerFeature bytes;
   PerFeature instructions;
@@ -98,7 +103,7 @@ int report(std::string_view what, const std::vector<Trial>& trials,
   int under = 0;
   for (std::size_t k = 0; k < trials.size(); ++k) {
     const auto [real, estimate] = real_and_estimate(k);
-    if (!is_random(k) && real > 0) ratios.push_back(estimate / real);
+    if (!is_random(trials[k]) && real > 0) ratios.push_back(estimate / real);
     if (estimate >= real) continue;
     ++under;
     fmt::print("  under: {} has {} {}, not {}\n", trials[k].design.name, what, real, estimate);
@@ -134,25 +139,65 @@ int compare(const std::vector<Trial>& trials, const std::vector<CortexM4Run>& ru
   return faults == 0 ? 0 : 1;
 }
 
+/// Every fifth is random.
+std::vector<Trial> made_up_kernels(std::size_t first, std::size_t count, bool only_classifiers) {
+  std::vector<Trial> trials;
+  for (std::size_t k = 0; k < count; ++k) {
+    const bool random = k % 5 == 4;
+    const std::string name = fmt::format("{}{}", random ? "random" : "kernel", first + k);
+    trials.push_back(
+        only_classifiers || k % 7 == 3
+            ? trial_of(name, (random ? random_classifier : realistic_classifier)(first + k), 16)
+            : trial_of(name, (random ? random_kernel : realistic_kernel)(first + k - k / 5)));
+  }
+  return trials;
+}
+
+std::vector<Trial> small_routines(std::size_t first, std::size_t count) {
+  std::vector<Trial> trials;
+  for (std::size_t seed = first; seed < first + count; ++seed)
+    trials.push_back(trial_of(fmt::format("small{}", seed), small_routine(seed)));
+  return trials;
+}
+
+std::vector<Trial> fitted_designs(std::size_t first, std::size_t count) {
+  std::vector<Trial> trials;
+  for (std::size_t k = 0; k < count; ++k) {
+    std::ranges::move(fitted_functions(first + k), std::back_inserter(trials));
+    if (k % 5 == 0) trials.push_back(fitted_classifier(first + k));
+  }
+  return trials;
+}
+
+void list(const std::vector<Trial>& trials, const std::vector<CortexM4Run>& runs) {
+  for (std::size_t k = 0; k < trials.size(); ++k) {
+    const Design& design = trials[k].design;
+    fmt::print("{} {}: {} B estimated as {}, {} instructions as {}\n", design.name,
+               design.approximator, runs[k].flash_bytes, flash_bytes(design), runs[k].instructions,
+               footprint(design.proven).instructions);
+  }
+}
+
 int benchmark(std::vector<std::string> arguments) {
   const bool fitting = std::erase(arguments, "--fit") > 0;
   const bool only_classifiers = std::erase(arguments, "--classifiers") > 0;
-  const std::size_t count = arguments.empty() ? 500 : std::max(1UL, std::stoul(arguments[0]));
+  const bool designs = std::erase(arguments, "--designs") > 0;
+  const bool small = std::erase(arguments, "--small") > 0;
+  const bool listing = std::erase(arguments, "--list") > 0;
+  const std::size_t usual_count = designs ? 20 : 500;
+  const std::size_t count =
+      arguments.empty() ? usual_count : std::max(1UL, std::stoul(arguments[0]));
   // By default, the estimates are judged on other kernels than they were fitted to.
   const std::size_t first = arguments.size() > 1 ? std::stoul(arguments[1]) : fitting ? 0 : 100000;
-  std::vector<Trial> trials;
-  for (std::size_t k = 0; k < count; ++k) {
-    const std::size_t seed = first + k - k / 5;
-    if (only_classifiers || k % 7 == 3) {
-      trials.push_back(
-          trial_of(fmt::format("classes{}", first + k),
-                   (is_random(k) ? random_classifier : realistic_classifier)(first + k), 16));
-      continue;
-    }
-    trials.push_back(is_random(k) ? trial_of(fmt::format("random{}", seed), random_kernel(seed))
-                                  : trial_of(fmt::format("real{}", seed), realistic_kernel(seed)));
+  std::vector<Trial> trials = designs ? fitted_designs(first, count)
+                              : small ? small_routines(first, count)
+                                      : made_up_kernels(first, count, only_classifiers);
+  if (fitting && !designs && !small) {
+    std::ranges::move(small_routines(first, count / 2), std::back_inserter(trials));
+    std::ranges::move(fitted_designs(first, count / 40), std::back_inserter(trials));
   }
   const std::vector<CortexM4Run> runs = run_on_cortex_m4(trials);
+  if (listing) list(trials, runs);
   if (!fitting) return compare(trials, runs);
   print_prices(trials, runs);
   return 0;

@@ -14,6 +14,10 @@ constexpr const char* strict_warnings =
 
 using Trial = CTrial;
 
+/// Between a raw value and its C object, which lies in the low bits.
+double from_bits(PortType type, std::uint64_t bits);
+std::uint64_t to_bits(PortType type, double raw);
+
 /// Writes NAME.h and NAME.c.
 void write_c(Workspace& workspace, const Design& design);
 

@@ -29,17 +29,6 @@ Type read_at(const std::vector<std::uint8_t>& bytes, std::size_t offset) {
   return value;
 }
 
-double from_bits(PortType type, std::uint64_t bits) {
-  if (!type.is_integer()) {
-    return type.bits == 64 ? std::bit_cast<double>(bits)
-                           : std::bit_cast<float>(static_cast<std::uint32_t>(bits));
-  }
-  const int unused = 64 - type.holder().bits;
-  return type.codes().low < 0
-             ? static_cast<double>(static_cast<std::int64_t>(bits << unused) >> unused)
-             : static_cast<double>(bits << unused >> unused);
-}
-
 class Emulator {
  public:
   explicit Emulator(const std::string& image) : memory_(memory_bytes) {
@@ -96,10 +85,7 @@ class Emulator {
   void pass_features(PortType type, const Columns& inputs, std::size_t row) {
     const std::size_t bytes = type.holder().bits / 8;
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      const double raw = inputs[i][row];
-      const auto word = type.is_integer()
-                            ? static_cast<std::uint32_t>(static_cast<std::int64_t>(raw))
-                            : std::bit_cast<std::uint32_t>(static_cast<float>(raw));
+      const std::uint64_t word = to_bits(type, inputs[i][row]);
       std::memcpy(&memory_[features + i * bytes], &word, bytes);
     }
     set(UC_ARM_REG_R0, features);

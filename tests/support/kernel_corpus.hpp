@@ -12,6 +12,9 @@ Kernel realistic_kernel(std::uint64_t seed);
 /// The same for classifiers: features, nested loops over packed tables, perhaps probabilities.
 Kernel realistic_classifier(std::uint64_t seed);
 
+/// A loop-free function of one integer: a fold, Horner's rule or a B-spline, and a clamp.
+Kernel small_routine(std::uint64_t seed);
+
 /// The kernel as a design, with inputs inside its range, at its ends and far outside.
 Trial trial_of(const std::string& name, Kernel kernel, int rows = 64);
 

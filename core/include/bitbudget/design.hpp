@@ -38,6 +38,12 @@ struct Accuracy {
   bool operator==(const Accuracy&) const = default;
 };
 
+/// What the user's compiler made of a design's C.
+struct CompiledSize {
+  std::string compiler;
+  double flash_bytes = 0;  ///< Code, tables and library helpers.
+};
+
 /// A measured answer. It holds everything, so it opens without the plugin that made it.
 struct Design {
   std::string name;
@@ -48,7 +54,11 @@ struct Design {
   std::vector<Setting> figures;  ///< Whatever else the approximator reports.
   /// A classifier's last hidden layer, as one `f64` output per unit. It is not exported as C.
   std::optional<ProvenKernel> transform;
+  std::optional<CompiledSize> compiled;  ///< It is reported, but not saved.
 };
+
+/// The compiled size if there is one, else the estimate.
+double flash_bytes(const Design& design);
 
 /// The whole design as JSON, with a format version. Equal designs give equal bytes.
 std::string save_design(const Design& design);

@@ -2,53 +2,13 @@
 
 #include <bitbudget/c_source.hpp>
 #include <bitbudget/run_c.hpp>
-#include <cerrno>
-#include <cstdlib>
 #include <cstring>
-#include <fstream>
-#include <sstream>
 #include <stdexcept>
-#include <system_error>
+
+#include "base/temporary_folder.hpp"
 
 namespace bitbudget {
 namespace {
-
-class TemporaryFolder {
- public:
-  TemporaryFolder() {
-    if (mkdtemp(path_.data()) == nullptr)
-      throw std::system_error(errno, std::generic_category(), path_);
-  }
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-
-  void write(const std::string& name, const std::string& bytes) const {
-    std::ofstream(path_ + "/" + name, std::ios::binary) << bytes;
-  }
-
-  /// Runs a shell command in the folder, and throws its messages if it fails.
-  [[nodiscard]] std::string output_of(const std::string& command) const {
-    std::string quoted;
-    for (const char c : path_) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-    if (std::system(fmt::format("cd '{}' && ({}) >.out 2>.err", quoted, command).c_str()) != 0)
-      throw std::runtime_error(
-          fmt::format("`{}` failed: {}", command, read(".err").substr(0, 4000)));
-    return read(".out");
-  }
-
- private:
-  [[nodiscard]] std::string read(const std::string& name) const {
-    std::ostringstream bytes;
-    bytes << std::ifstream(path_ + "/" + name, std::ios::binary).rdbuf();
-    return bytes.str();
-  }
-
-  std::string path_ = std::filesystem::temp_directory_path() / "bitbudget-XXXXXX";
-};
 
 std::string c_type(PortType type) {
   if (!type.is_integer()) return type.bits == 32 ? "float" : "double";

@@ -159,11 +159,16 @@ std::string save_design(const Design& design) {
   return json + "\n}\n";
 }
 
+double flash_bytes(const Design& design) {
+  return design.compiled ? design.compiled->flash_bytes
+                         : std::ceil(footprint(design.proven).flash_bytes());
+}
+
 std::string summary_json(const Design& design) {
   const Footprint size = footprint(design.proven);
   Json summary = identity(design, by_name);
   summary["bits"] = number(size.table_bits());
-  summary["flash"] = number(std::ceil(size.flash_bytes()));
+  summary["flash"] = number(flash_bytes(design));
   summary["instructions"] = number(std::ceil(size.instructions));
   add_accuracy(summary, design.accuracy);
   for (const Confusion& confusion : design.accuracy.confusions) {

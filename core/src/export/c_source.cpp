@@ -73,13 +73,20 @@ std::string describe_function(const Design& design, const PortPrinter& ports) {
 
 std::string description(const Design& design, const PortPrinter& ports, const Names& names) {
   const Footprint size = footprint(design.proven);
+  const std::string compiled =
+      design.compiled
+          ? fmt::format(" * {} bytes of flash, measured with {}\n", design.compiled->flash_bytes,
+                        comment_text(design.compiled->compiler))
+          : "";
+  const std::string flash =
+      design.compiled ? "" : fmt::format("{} bytes of flash, ", flash_bytes(design));
   return fmt::format(R"({}
  *
  * {}: {}.
  *
 {} *
- * Tables: {} bits. Estimates for Cortex-M4 with gcc -Os, rounded up:
- * {} bytes of flash, {} bytes of stack, {} instructions per call. No static RAM.
+{} * Tables: {} bits. Estimates for Cortex-M4 with gcc -Os, rounded up:
+ * {}{} bytes of stack, {} instructions per call. No static RAM.
  *
  * To place the tables, compile {}.c with {} defined as an attribute.
  * On AVR they stay in flash, unless {} is defined.
@@ -88,7 +95,7 @@ std::string description(const Design& design, const PortPrinter& ports, const Na
                      banner, design.name, method(design),
                      design.proven.kernel.is_classifier() ? describe_classifier(design, ports)
                                                           : describe_function(design, ports),
-                     size.table_bits(), std::ceil(size.flash_bytes()), stack_bytes(design.proven),
+                     compiled, size.table_bits(), flash, stack_bytes(design.proven),
                      size.instructions, design.name, names.macro("TABLE_ATTRIBUTES"),
                      names.macro("TABLES_IN_RAM"));
 }

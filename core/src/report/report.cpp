@@ -57,7 +57,7 @@ Json design_data(const Design& design) {
   return {{"errors", design.accuracy.error},
           {"exhaustive", design.accuracy.exhaustive},
           {"bits", size.table_bits()},
-          {"flash", std::ceil(size.flash_bytes())},
+          {"flash", flash_bytes(design)},
           {"instructions", std::ceil(size.instructions)},
           {"parameters", pairs(design.parameters)},
           {"tables", pairs(tables)}};

@@ -1,0 +1,2 @@
+bitbudget_add_test(devices)
+add_dependencies(devices_test bitbudget)
