@@ -41,6 +41,8 @@ const char* type_text(Option::Type type) {
       return "text";
     case Option::Type::path:
       return "path";
+    case Option::Type::pairs:
+      return "pairs of numbers";
     case Option::Type::numbers:
       return "list of numbers";
     case Option::Type::texts:

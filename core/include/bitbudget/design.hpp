@@ -31,6 +31,9 @@ struct Accuracy {
   bool exhaustive = false;                       ///< Every input code was tried.
   /// A classifier has these and no worst input. Its one error is that on the first of them.
   std::vector<Confusion> confusions;
+  /// Per output, if any has a relative limit: the largest error as a share of the true value.
+  /// Points where an absolute limit is the looser of the two do not count.
+  std::vector<double> relative_error;
 
   /// Null without such rows. With "train", the kernel was refitted on all of them, and "held-out"
   /// is of its twin that never saw those.

@@ -50,7 +50,7 @@ struct Contestant {
       design;       ///< Its best, verified; or its nearest, if the goal is out of reach.
   double cost = 0;  ///< Of that design, in the cost model's unit.
   bool reached = false;
-  std::string reason;  ///< Why it has no design.
+  std::string reason;  ///< Why it has no design, or which promise its design breaks.
   int builds = 0;
   double error = 0;                 ///< Of that design, on the scale of the goal's limit.
   std::optional<double> predicted;  ///< What the error model expected of it.
@@ -63,6 +63,9 @@ struct FitSummary {
   std::vector<Contestant> contestants;
   /// The plain `lookup-table` for the same goal, whether or not it was allowed to compete.
   std::optional<Contestant> baseline;
+  /// If FitOptions asks: up to six more verified designs that reach the goal, each the best of
+  /// other choices and within 1.5 times the winner's cost (its error, under a budget). Best first.
+  std::vector<Contestant> finalists;
 };
 
 struct FitOptions {
@@ -71,6 +74,7 @@ struct FitOptions {
   /// The same, with a line about each design that the search builds.
   std::function<void(const std::string&)> trace;
   bool sweeps = false;
+  bool finalists = false;
 };
 
 /// A goal in place of the scenario's. The scenario's own limits still weigh its outputs.

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace bitbudget {
@@ -80,6 +81,10 @@ struct Output : Port {
   std::string formula;
   std::optional<double> max_error;
   std::string formula_where;
+  std::optional<double> max_relative_error;
+  int monotonic = 0;                             ///< 1 for rising, -1 for falling.
+  std::vector<std::pair<double, double>> exact;  ///< Inputs, and what they must give.
+  std::optional<Interval> bounds;
 };
 
 }  // namespace bitbudget

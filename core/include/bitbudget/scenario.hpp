@@ -22,6 +22,8 @@ struct Goal {
   std::vector<std::string> approximators;  ///< Empty: all that suit the target.
   bool equal_bits = false;
   std::uint64_t seed = 0;
+  std::optional<double> max_instructions;
+  bool symmetry = true;  ///< Designs may fold the target.
 };
 
 /// A scenario as written. Its target completes the ports; its plugins check their own tables.

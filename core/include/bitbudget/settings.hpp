@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace bitbudget {
@@ -20,6 +21,7 @@ struct Option {
     numbers,
     texts,
     tables,
+    pairs,
     parameter  ///< Chosen by the optimizer unless the scenario pins it.
   };
   std::string name;
@@ -57,6 +59,8 @@ class Settings {
   /// A lone value counts as a list of one.
   [[nodiscard]] std::vector<double> numbers(std::string_view key) const;
   [[nodiscard]] std::vector<std::string> texts(std::string_view key) const;
+  /// From `[[x, y], ...]`.
+  [[nodiscard]] std::vector<std::pair<double, double>> pairs(std::string_view key) const;
   /// Empty if the key is absent.
   [[nodiscard]] Settings table(std::string_view key) const;
   [[nodiscard]] std::vector<Settings> tables(std::string_view key) const;

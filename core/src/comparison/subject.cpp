@@ -14,13 +14,16 @@ namespace {
 
 /// The limit whose scale errors are reported on.
 std::optional<double> first_limit(const std::vector<Output>& outputs, const Goal& goal) {
-  return !outputs.empty() && outputs[0].max_error ? outputs[0].max_error : goal.max_error;
+  if (outputs.empty()) return goal.max_error;
+  if (outputs[0].max_error) return outputs[0].max_error;
+  return goal.max_error ? goal.max_error : outputs[0].max_relative_error;
 }
 
 void scale_limits(Scenario& scenario, double factor) {
   if (scenario.goal.max_error) *scenario.goal.max_error *= factor;
   for (Output& output : scenario.outputs) {
     if (output.max_error) *output.max_error *= factor;
+    if (output.max_relative_error) *output.max_relative_error *= factor;
   }
 }
 

@@ -75,6 +75,7 @@ Json confusion_summary(const Confusion& confusion) {
 
 void add_accuracy(Json& object, const Accuracy& accuracy) {
   object["error"] = numbers(accuracy.error);
+  if (!accuracy.relative_error.empty()) object["relative_error"] = numbers(accuracy.relative_error);
   Json& worst = object["worst_input"] = Json::array();
   for (const std::vector<double>& input : accuracy.worst_input) worst.push_back(numbers(input));
   object["checked"] = accuracy.exhaustive ? "exhaustive" : "sampled";

@@ -5,6 +5,7 @@
 #include <bitbudget/parallel.hpp>
 #include <cmath>
 
+#include "measure/monotony.hpp"
 #include "problem/points.hpp"
 
 namespace bitbudget {
@@ -62,7 +63,14 @@ Columns counted_codes(std::span<const Interval> domain, std::size_t first, std::
 class Record {
  public:
   Record(const Specification& specification, const Kernel& kernel)
-      : specification_(&specification), kernel_(&kernel), worst_(specification.error_count()) {}
+      : specification_(&specification), kernel_(&kernel), worst_(specification.error_count()) {
+    if (std::ranges::any_of(specification.outputs(), [](const Output& output) {
+          return output.max_relative_error.has_value();
+        })) {
+      largest_.resize(worst_.size());
+      relative_.resize(worst_.size());
+    }
+  }
 
   Columns look_at(const Rows& rows) {
     Columns found = errors(*specification_, *kernel_, rows);
@@ -71,6 +79,7 @@ class Record {
       if (found[port][row] > worst_[port].error) {
         worst_[port] = {found[port][row], rows.pick(std::span(&row, 1))};
       }
+      if (!relative_.empty()) note_unweighted(port, rows, found[port]);
     }
     return found;
   }
@@ -81,11 +90,14 @@ class Record {
     Verdict verdict{error() * (exhaustive ? 1 : kSamplingReserve)};
     verdict.accuracy.exhaustive = exhaustive;
     for (std::size_t port = 0; port < worst_.size(); ++port) {
-      const auto& [error, row] = worst_[port];
-      verdict.accuracy.error.push_back(error * specification_->error_unit(port, row, 0));
+      const auto& [error, row] = largest_.empty() ? worst_[port] : largest_[port];
+      verdict.accuracy.error.push_back(
+          largest_.empty() ? error * specification_->error_unit(port, row, 0) : error);
       verdict.accuracy.worst_input.push_back(specification_->real_inputs(row.inputs, 0));
-      append_rows(verdict.worst, row.inputs);
+      append_rows(verdict.worst, worst_[port].row.inputs);
     }
+    verdict.accuracy.relative_error = relative_;
+    verdict.breach = monotony_breach(*specification_, *kernel_);
     return verdict;
   }
 
@@ -94,9 +106,26 @@ class Record {
     double error = -1;
     Rows row;
   };
+
+  /// Under a relative limit, the row nearest to its limit is not the one that errs most.
+  void note_unweighted(std::size_t port, const Rows& rows, std::span<const double> errors) {
+    const Output& output = specification_->outputs()[port];
+    for (std::size_t row = 0; row < errors.size(); ++row) {
+      const double absolute = errors[row] * specification_->error_unit(port, rows, row);
+      if (absolute > largest_[port].error)
+        largest_[port] = {absolute, rows.pick(std::span(&row, 1))};
+      const double size = std::abs(output.real(rows.wanted[port][row]));
+      const bool counts = !output.max_relative_error ||
+                          rows.allowance[port][row] > specification_->least_allowance(port);
+      if (counts && size > 1e-200) relative_[port] = std::max(relative_[port], absolute / size);
+    }
+  }
+
   const Specification* specification_;
   const Kernel* kernel_;
   std::vector<Worst> worst_;
+  std::vector<Worst> largest_;  // In real units. Like the next, only with a relative limit.
+  std::vector<double> relative_;
 };
 
 }  // namespace
@@ -123,13 +152,15 @@ Reading FunctionGauge::read(const Kernel& kernel, const Remarks& remarks,
   Record record(*specification_, kernel);
   record.look_at(sample);
   const auto work = static_cast<double>(sample.size()) * operations;
-  if (survey_->is_complete() && &sample == &survey_->dense()) return {record.error(), work};
+  std::string breach = quick_monotony_breach(*specification_, kernel, landmarks);
+  if (survey_->is_complete() && &sample == &survey_->dense())
+    return {record.error(), work, std::move(breach)};
 
   Columns points = landmark_points(landmarks, count);
   append_rows(points, suspects);
   if (!points.empty()) record.look_at(specification_->checks(specification_->snapped(points)));
   return {record.error() * (can_try_every_code(kernel) ? 1 : kSamplingReserve),
-          work + static_cast<double>(row_count(points)) * (operations + 100)};
+          work + static_cast<double>(row_count(points)) * (operations + 100), std::move(breach)};
 }
 
 Verdict FunctionGauge::verify(const Kernel& kernel, const Remarks& remarks) const {

@@ -7,14 +7,16 @@
 namespace bitbudget {
 
 struct Reading {
-  double error = 0;  ///< On the scale of the goal's limit.
-  double work = 0;   ///< The operations that it took.
+  double error = 0;    ///< On the scale of the goal's limit.
+  double work = 0;     ///< The operations that it took.
+  std::string breach;  ///< A promise that the kernel breaks.
 };
 
 struct Verdict {
   double error = 0;  ///< On that scale too, with a small reserve if a worse input may exist.
   Accuracy accuracy;
   Columns worst;  ///< The raw inputs at which each output errs most.
+  std::string breach;
 };
 
 /// Measures kernels against the target.

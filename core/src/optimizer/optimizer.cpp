@@ -16,12 +16,29 @@ constexpr std::string_view kOutrun = "dropped, as it could not win";
 // The two names that the user's contract gives a role.
 constexpr std::string_view kBaseline = "lookup-table";
 constexpr std::string_view kDefaultErrorModel = "calibrated";
+constexpr std::size_t kMostFinalists = 6;
+constexpr double kFinalistMargin = 1.5;
+
+/// A pinned count is meant for the whole range, so it rules out a fold.
+bool pins_a_count(const Space& space) {
+  return std::ranges::any_of(space.dimensions, [](const Dimension& dimension) {
+    return dimension.is_count() && !dimension.is_free();
+  });
+}
 
 }  // namespace
 
 struct Optimizer::State {
   State(const Scenario& scenario, const Registry& registry);
   void enter(const ApproximatorOffer& offer, const Scenario& scenario, const Branch& models);
+  void enter_as(Entrant entrant, const ApproximatorOffer& offer, const Scenario& scenario,
+                const Branch& models);
+  void add_branches(const ApproximatorOffer& offer, const Settings& options, const Goal& goal,
+                    const Branch& models);
+  /// Gives a contestant the design of a verified trial.
+  void describe(Contestant& result, const Search& search, const Trial& trial,
+                const Demand& aim) const;
+  [[nodiscard]] std::vector<Contestant> finalists(const Race& race, const Search& winner) const;
   [[nodiscard]] Contestant contestant(const Race& race, std::size_t entrant,
                                       const FitOptions& options) const;
 
@@ -60,8 +77,14 @@ Optimizer::State::State(const Scenario& scenario, const Registry& registry)
     std::ignore = scenario.approximators.table(key).checked(
         registry.approximator(key, scenario.approximators.where(key)).options);
   }
-  const Branch models{
-      0, &task->frame(), nullptr, {}, cost_model.get(), error_model.get(), calibrated.get()};
+  const Branch models{0,
+                      &task->frame(),
+                      nullptr,
+                      {},
+                      cost_model.get(),
+                      error_model.get(),
+                      calibrated.get(),
+                      goal.max_instructions.value_or(kInfinity)};
   for (const ApproximatorOffer& offer : registry.offers().approximators)
     enter(offer, scenario, models);
   if (std::ranges::none_of(entrants, &Entrant::competes)) {
@@ -71,20 +94,45 @@ Optimizer::State::State(const Scenario& scenario, const Registry& registry)
 
 void Optimizer::State::enter(const ApproximatorOffer& offer, const Scenario& scenario,
                              const Branch& models) {
+  const std::vector<std::string>& named = scenario.goal.approximators;
+  const bool competes = named.empty() || std::ranges::count(named, offer.name) > 0;
+  const bool is_baseline = offer.name == kBaseline;
+  // The baseline stays unfolded, so it cannot double as a competitor that folds.
+  const bool doubles = competes && is_baseline && task->folded_frame() == nullptr;
+  if (competes) enter_as({offer.name, true, doubles}, offer, scenario, models);
+  if (is_baseline && !doubles) enter_as({offer.name, false, true}, offer, scenario, models);
+}
+
+void Optimizer::State::add_branches(const ApproximatorOffer& offer, const Settings& options,
+                                    const Goal& goal, const Branch& models) {
+  approximators.push_back(offer.make(*models.frame, options));
+  task->check(*approximators.back());
+  refuse_idle_pins(*approximators.back(), offer.options, options);
+  for (Space& space : spaces_of(*approximators.back(), options, goal.equal_bits)) {
+    if (models.is_folded && pins_a_count(space)) continue;
+    Branch& branch = branches.emplace_back(models);
+    branch.contestant = entrants.size();
+    branch.approximator = approximators.back().get();
+    branch.space = std::move(space);
+  }
+}
+
+void Optimizer::State::enter_as(Entrant entrant, const ApproximatorOffer& offer,
+                                const Scenario& scenario, const Branch& models) {
   const Goal& goal = scenario.goal;
   const bool named = std::ranges::count(goal.approximators, offer.name) > 0;
-  Entrant entrant{offer.name, named || goal.approximators.empty(), offer.name == kBaseline};
-  if (!entrant.competes && !entrant.is_baseline) return;
   const Settings options = scenario.approximators.table(offer.name).checked(offer.options);
   try {
-    approximators.push_back(offer.make(task->frame(), options));
-    task->check(*approximators.back());
-    refuse_idle_pins(*approximators.back(), offer.options, options);
-    for (Space& space : spaces_of(*approximators.back(), options, goal.equal_bits)) {
-      Branch& branch = branches.emplace_back(models);
-      branch.contestant = entrants.size();
-      branch.approximator = approximators.back().get();
-      branch.space = std::move(space);
+    add_branches(offer, options, goal, models);
+    if (entrant.competes && task->folded_frame() != nullptr) {
+      Branch folded = models;
+      folded.frame = task->folded_frame();
+      folded.is_folded = true;
+      try {
+        add_branches(offer, options, goal, folded);
+      } catch (const Unsuitable&) {  // NOLINT(bugprone-empty-catch): the plain branches remain.
+      } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): its pins suit only those.
+      }
     }
   } catch (const Unsuitable& why) {
     if (!named) return;
@@ -129,8 +177,15 @@ Contestant Optimizer::State::contestant(const Race& race, std::size_t entrant,
     return result;
   }
   Trial trial = *search->best();
-  const Branch& branch = search->branch();
-  task->polish(branch, race.demand(), trial);
+  task->polish(search->branch(), race.demand(), trial);
+  describe(result, *search, trial, race.demand());
+  if (options.sweeps) result.sweep = sweep_count(*search, task->gauge());
+  return result;
+}
+
+void Optimizer::State::describe(Contestant& result, const Search& search, const Trial& trial,
+                                const Demand& aim) const {
+  const Branch& branch = search.branch();
   const Candidate candidate = trial.candidate ? *trial.candidate : branch.build(trial.point);
   std::vector<Setting> parameters = branch.space.settings(trial.point);
   std::ranges::copy(candidate.remarks.derived, std::back_inserter(parameters));
@@ -139,9 +194,51 @@ Contestant Optimizer::State::contestant(const Race& race, std::size_t entrant,
       trial.figures, trial.transform};
   result.cost = trial.cost;
   result.error = trial.error;
-  result.predicted = search->predicted(trial.point);
-  if (options.sweeps) result.sweep = sweep_count(*search, task->gauge());
-  result.reached = race.demand().is_met(trial);
+  result.predicted = search.predicted(trial.point);
+  result.reached = aim.is_met(trial);
+  result.reason = trial.breach;
+}
+
+std::vector<Contestant> Optimizer::State::finalists(const Race& race, const Search& winner) const {
+  // A classifier's runners-up lack the winner's long training.
+  if (demand.is_noisy() || !demand.is_met(*winner.best())) return {};
+  const double most = kFinalistMargin * demand.objective(*winner.best());
+  std::vector<const Search*> near;
+  for (const Search& search : race.searches()) {
+    const Entrant& entrant = race.entrants()[search.branch().contestant];
+    if (&search != &winner && entrant.competes && entrant.reason.empty() &&
+        search.best() != nullptr && demand.is_met(*search.best()) &&
+        demand.objective(*search.best()) <= most)
+      near.push_back(&search);
+  }
+  std::ranges::stable_sort(near, {},
+                           [&](const Search* search) { return demand.objective(*search->best()); });
+  const auto candidate_of = [](const Search& search) {
+    const Trial& trial = *search.best();
+    return trial.candidate ? trial.candidate
+                           : std::make_shared<const Candidate>(search.branch().build(trial.point));
+  };
+  std::vector<std::shared_ptr<const Candidate>> seen{candidate_of(winner)};
+  std::vector<Contestant> result;
+  for (const Search* search : near) {
+    if (result.size() == kMostFinalists) break;
+    Trial trial = *search->best();
+    trial.candidate = candidate_of(*search);
+    const Kernel& kernel = trial.candidate->proven.kernel;
+    if (std::ranges::any_of(seen,
+                            [&](const auto& other) { return other->proven.kernel == kernel; }))
+      continue;
+    seen.push_back(trial.candidate);
+    if (!trial.accuracy) {
+      const Verdict verdict = task->gauge().verify(kernel, trial.candidate->remarks);
+      trial.error = verdict.error;
+      trial.accuracy = verdict.accuracy;
+      trial.breach = verdict.breach;
+    }
+    if (!demand.is_met(trial) || demand.objective(trial) > most) continue;
+    describe(result.emplace_back(Contestant{race.entrants()[search->branch().contestant].name}),
+             *search, trial, demand);
+  }
   return result;
 }
 
@@ -164,7 +261,7 @@ std::vector<Plan> Optimizer::plan() const {
     const Entrant& entrant = state_->entrants[branch.contestant];
     const bool has_plan = !plans.empty() && plans.back().approximator == entrant.name;
     // Fits for noisy errors are too costly to plan more than the usual choices.
-    if (!entrant.competes || (has_plan && demand.is_noisy())) continue;
+    if (!entrant.competes || branch.is_folded || (has_plan && demand.is_noisy())) continue;
     const double rival = has_plan && plans.back().feasible
                              ? (demand.budget ? plans.back().error : plans.back().cost)
                              : kInfinity;
@@ -229,6 +326,8 @@ FitSummary Optimizer::fit(const FitOptions& options) const {
       out.push_back(state_->contestant(race, entrant, options));
     }
   }
+  if (options.finalists && !leaders.empty())
+    summary.finalists = state_->finalists(race, *race.pick(leaders));
   while (const Search* next = race.pick(leaders)) {
     summary.contestants.push_back(state_->contestant(race, next->branch().contestant, options));
     std::erase(leaders, next);

@@ -20,8 +20,10 @@ std::string describe(const Space& space, const Trial& trial) {
                setting.value);
   }
   if (!trial.failure.empty()) return text + ": " + trial.failure;
-  return text + fmt::format(": cost {:.6g}, error {:.4g}, {:.0f} instructions", trial.cost,
-                            trial.error, trial.footprint.instructions);
+  return text +
+         fmt::format(": cost {:.6g}, error {:.4g}, {:.0f} instructions", trial.cost, trial.error,
+                     trial.footprint.instructions) +
+         (trial.breach.empty() ? "" : "; " + trial.breach);
 }
 
 /// Runs plugin code. Its failure is a result, and only a fault in the user's input ends the run.
@@ -173,7 +175,8 @@ bool Race::verify() {
     if (verdict.error > trial.error) append_rows(suspects_, verdict.worst);
     const auto index = static_cast<std::size_t>(search - searches_.data());
     searches_[index].correct_best(verdict);
-    if (!demand_.budget && !demand_.admits(trial)) resting_[index] = kAwake;
+    if ((!demand_.budget || !verdict.breach.empty()) && !demand_.admits(trial))
+      resting_[index] = kAwake;
     any = true;
   }
   return any;

@@ -7,6 +7,7 @@ namespace bitbudget {
 namespace {
 
 constexpr std::size_t kMostTrials = 800;
+constexpr std::size_t kMostSlowTrials = 16;
 constexpr double kMostGrowth = 8;
 /// In operations, never in seconds, so that the outcome does not depend on the machine.
 constexpr double kCostlyWork = 5e6;
@@ -105,6 +106,8 @@ std::vector<Point> Search::propose(double rival) {
   if (anchor == nullptr || fruitless_ >= patience() || trials_.size() >= kMostTrials ||
       spent_ > kMostWork)
     return {};
+  // Counts and widths change the instructions little, so a few trials tell.
+  if (anchor->too_slow && trials_.size() >= kMostSlowTrials) return {};
   const bool admitted = demand_.admits(*anchor);
   const double to_beat = std::min(rival, admitted ? demand_.objective(*anchor) : kInfinity);
   const bool leads = admitted && demand_.objective(*anchor) <= rival;
@@ -209,6 +212,10 @@ void Search::correct_best(const Verdict& verdict) {
   if (std::isinf(verdict.error)) {
     trial.failure = "its outputs leave what is allowed";
     best_.reset();
+    return find_best();
+  }
+  if (trial.breach.empty() && !verdict.breach.empty()) {
+    trial.breach = verdict.breach;
     return find_best();
   }
   if (ratio <= 1 || (!demand_.budget && demand_.admits(trial))) return;

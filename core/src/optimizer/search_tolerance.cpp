@@ -52,9 +52,12 @@ std::optional<double> Search::tolerance_for_limit(double rival) const {
                : std::optional(16 * dimension.of(last.point));
   }
   if (!demand_.admits(*anchor)) {
-    if (!last.failure.empty() || last.cost > rival || dimension.of(last.point) > limit)
+    // A tighter tolerance takes no fewer instructions.
+    if (!last.failure.empty() || last.too_slow || last.cost > rival ||
+        dimension.of(last.point) > limit)
       return std::nullopt;
-    const double caution = std::pow(0.99, std::exp2(static_cast<double>(trials_.size() - 1) / 2));
+    const double caution = std::pow(last.breach.empty() ? 0.99 : 0.95,
+                                    std::exp2(static_cast<double>(trials_.size() - 1) / 2));
     return dimension.of(last.point) * std::clamp(limit / last.error, 0.25, 1.0) * caution;
   }
   // What it leaves unused of the limit may buy a smaller design.

@@ -9,7 +9,7 @@
 #include "measure/class_gauge.hpp"
 #include "measure/function_gauge.hpp"
 #include "problem/class_frame.hpp"
-#include "problem/function_frame.hpp"
+#include "problem/symmetry.hpp"
 
 namespace bitbudget {
 namespace {
@@ -17,9 +17,14 @@ namespace {
 class FunctionTask final : public Task {
  public:
   FunctionTask(const Target& target, const Goal& goal, const CostModel& cost_model)
-      : specification_(target, goal), frame_(specification_, survey_, goal.seed, cost_model) {}
+      : specification_(target, goal), frame_(specification_, survey_, goal.seed, cost_model) {
+    if (goal.symmetry) folded_ = fold_symmetries(frame_);
+  }
 
   [[nodiscard]] const Frame& frame() const override { return frame_; }
+  [[nodiscard]] const Frame* folded_frame() const override {
+    return folded_.empty() ? nullptr : folded_.back().get();
+  }
   [[nodiscard]] const Gauge& gauge() const override { return gauge_; }
   [[nodiscard]] Demand demand() const override { return {specification_.limit()}; }
 
@@ -38,6 +43,7 @@ class FunctionTask final : public Task {
   Specification specification_;
   Survey survey_{specification_};
   FunctionFrame frame_;
+  std::vector<std::unique_ptr<FoldedFrame>> folded_;
   FunctionGauge gauge_{specification_, survey_};
 };
 
@@ -92,8 +98,7 @@ class ClassTask final : public Task {
     polished.error = verdict.error;
     polished.log_loss = candidates[0].remarks.log_loss;
     polished.accuracy = verdict.accuracy;
-    polished.footprint = footprint(candidates[last].proven);
-    polished.cost = branch.cost(polished.footprint);
+    branch.price(candidates[last], polished);
     polished.figures = figures[last];
     polished.candidate = std::make_shared<const Candidate>(std::move(candidates[last]));
     // The search's best is the luckiest of many, so the longer training may seem a little worse.

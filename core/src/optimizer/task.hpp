@@ -15,6 +15,8 @@ class Task {
   virtual ~Task() = default;
 
   [[nodiscard]] virtual const Frame& frame() const = 0;
+  /// The frame with every symmetry folded away; null if there is none.
+  [[nodiscard]] virtual const Frame* folded_frame() const { return nullptr; }
   [[nodiscard]] virtual const Gauge& gauge() const = 0;
   /// Without the budget, which depends on the cost model.
   [[nodiscard]] virtual Demand demand() const = 0;

@@ -28,6 +28,7 @@ double other_bytes(ProvenKernel& proven, bool packed) {
 }  // namespace
 
 bool Demand::admits(const Trial& trial) const {
+  if (!trial.breach.empty()) return false;
   return budget ? trial.cost <= *budget * kLastDigits : trial.error <= *limit * kLastDigits;
 }
 
@@ -40,7 +41,8 @@ double Demand::objective(const Trial& trial) const { return budget ? trial.error
 bool Demand::prefers(const Trial& one, const Trial& other) const {
   const auto rank = [&](const Trial& trial) {
     const bool by_error = budget.has_value() == admits(trial);
-    return std::tuple(!admits(trial), by_error ? trial.error : trial.cost,
+    return std::tuple(!admits(trial), trial.too_slow ? trial.footprint.instructions : 0,
+                      !trial.breach.empty(), by_error ? trial.error : trial.cost,
                       by_error ? trial.cost : trial.footprint.instructions, trial.error);
   };
   return rank(one) < rank(other);
@@ -79,7 +81,21 @@ Candidate Branch::build(const Point& point) const {
 Candidate Branch::complete(Built built) const {
   Candidate candidate{prove(std::move(built.kernel)), std::move(built.remarks)};
   choose_packing(candidate.proven, *cost_model);
+  if (std::isfinite(max_instructions) &&
+      footprint(candidate.proven).instructions > max_instructions) {
+    for (Table& table : candidate.proven.kernel.tables) table.packed = false;
+  }
   return candidate;
+}
+
+void Branch::price(const Candidate& candidate, Trial& trial) const {
+  trial.footprint = footprint(candidate.proven);
+  trial.cost = cost(trial.footprint);
+  const double instructions = std::ceil(trial.footprint.instructions);
+  trial.too_slow = instructions > max_instructions;
+  if (trial.too_slow)
+    trial.breach = fmt::format("it takes {} instructions, and max_instructions is {}", instructions,
+                               max_instructions);
 }
 
 Trial Branch::attempt(const Point& point, const Gauge& gauge, const Columns& suspects) const {
@@ -89,8 +105,8 @@ Trial Branch::attempt(const Point& point, const Gauge& gauge, const Columns& sus
     const Reading reading = gauge.read(candidate.proven.kernel, candidate.remarks, suspects);
     if (std::isinf(reading.error)) throw KernelError("its outputs leave what is allowed");
     trial.error = reading.error;
-    trial.footprint = footprint(candidate.proven);
-    trial.cost = cost(trial.footprint);
+    trial.breach = reading.breach;
+    price(candidate, trial);
     trial.work = reading.work + candidate.remarks.work;
     trial.log_loss = candidate.remarks.log_loss;
     for (const TableSize& table : trial.footprint.tables) trial.work += 100 * table.entries;

@@ -30,6 +30,8 @@ struct Trial {
   double packed_bytes = 0;
   double native_bytes = 0;
   std::string failure;                         ///< Why it has no kernel.
+  std::string breach;                          ///< A promise that its kernel breaks.
+  bool too_slow = false;                       ///< That promise is `max_instructions`.
   std::shared_ptr<const Candidate> candidate;  ///< Dropped once it cannot win.
   std::optional<Accuracy> accuracy;            ///< Once it is verified.
   std::vector<Setting> figures;
@@ -45,7 +47,7 @@ struct Demand {
 
   [[nodiscard]] bool is_noisy() const { return counted_rows > 0; }
   [[nodiscard]] double standard_error(double error) const;
-  /// It keeps the bound under which the other figure is minimized.
+  /// It breaks no promise, and keeps the bound under which the other figure is minimized.
   [[nodiscard]] bool admits(const Trial& trial) const;
   [[nodiscard]] bool is_met(const Trial& trial) const;
   /// The figure that is minimized.
@@ -65,12 +67,16 @@ struct Branch {
   const CostModel* cost_model = nullptr;
   const ErrorModel* error_model = nullptr;
   const ErrorModel* calibrated = nullptr;  ///< For what `error_model` cannot predict.
+  double max_instructions = kInfinity;
+  bool is_folded = false;
 
   [[nodiscard]] Candidate build(const Point& point) const;
   [[nodiscard]] Candidate complete(Built built) const;
   /// A point that yields no sound kernel gives a trial with a failure.
   [[nodiscard]] Trial attempt(const Point& point, const Gauge& gauge,
                               const Columns& suspects) const;
+  /// Fills in a trial's footprint and cost, and its breach if it is too slow.
+  void price(const Candidate& candidate, Trial& trial) const;
   /// Checks the cost model's answer.
   [[nodiscard]] double cost(const Footprint& footprint) const;
 };

@@ -7,16 +7,23 @@
 #include <bitbudget/interpreter.hpp>
 #include <cmath>
 
+#include "problem/promises.hpp"
+
 namespace bitbudget {
 namespace {
 
 /// Thirty bits keep the arithmetic in 32. A curve as steep as a root near zero needs more.
+/// A monotonic one takes as few as will do, because each code is checked.
 int float_code_bits(const Specification& specification, const Rows& dense) {
   constexpr int kUsual = 30;
   constexpr int kMost = 48;
-  if (specification.inputs().size() > 1 || !specification.limit()) return kUsual;
+  constexpr int kUsualMonotonic = 20;
+  const bool monotonic = std::ranges::any_of(
+      specification.outputs(), [](const Output& output) { return output.monotonic != 0; });
+  if (specification.inputs().size() > 1 || !specification.limit())
+    return monotonic ? kUsualMonotonic : kUsual;
   const std::vector<double>& x = dense.inputs.front();
-  const double notable = *specification.limit() / 4;
+  const double notable = *specification.limit() / (monotonic ? 16 : 4);
   double shortest = x.back() - x.front();  // The least distance over which the change is notable.
   for (std::size_t port = 0; port < dense.wanted.size(); ++port) {
     const std::vector<double>& y = dense.wanted[port];
@@ -28,6 +35,7 @@ int float_code_bits(const Specification& specification, const Rows& dense) {
     }
   }
   const double bits = std::ceil(std::log2((x.back() - x.front()) / shortest));
+  if (monotonic) return static_cast<int>(std::clamp<double>(bits, 10, kMostMonotonicBits));
   return static_cast<int>(std::clamp<double>(bits, kUsual, kMost));
 }
 
@@ -80,24 +88,18 @@ Value enter(const Input& input, const KernelInput& port, const Axis& axis, Value
   return clamp(lifted - lifted / codes * codes, 0, axis.last);
 }
 
-void leave(const Channel& channel, const Fixed& result, Builder& builder) {
-  const Port& output = channel.port;
-  if (output.type == PortType{}) {
-    // A float holds 24 bits, and converting from more than 32 would take a library routine.
-    const double largest = std::max({-channel.span.low, channel.span.high, 1e-30});
-    const int surplus = std::clamp(std::ilogb(largest) + result.fraction_bits - 29, 0, 62);
-    const Value value =
-        surplus > 0 ? clamp(result.value >> surplus, INT32_MIN, INT32_MAX) : result.value;
-    return builder.output({output, -1, result.fraction_bits - surplus}, value);
+/// The first codes of the cells on both sides of a fold, from those of its folded axis.
+std::vector<std::int64_t> unfolded(const Fold& fold, std::span<const std::int64_t> edges,
+                                   std::int64_t last) {
+  std::vector<std::int64_t> both{0};
+  for (const std::int64_t edge : edges) {
+    const std::int64_t above = fold.first_above() + edge;
+    both.insert(both.end(), {above, fold.mirrored(above) + 1});
   }
-  if (!output.type.is_integer()) {
-    return builder.output({output, -1, result.fraction_bits}, result.value);
-  }
-  // A value of 62 bits or fewer that is shifted further than this rounds to zero.
-  const int shift = std::min(result.fraction_bits, 62);
-  const Value half = shift > 0 && !result.holds_half ? std::int64_t{1} << (shift - 1) : 0;
-  const CodeRange codes = output.type.codes();
-  builder.output({output}, clamp(scaled(result.value + half, -shift), codes.low, codes.high));
+  std::erase_if(both, [&](std::int64_t edge) { return edge < 0 || edge > last; });
+  std::ranges::sort(both);
+  both.erase(std::unique(both.begin(), both.end()), both.end());
+  return both;
 }
 
 }  // namespace
@@ -112,9 +114,36 @@ FunctionFrame::FunctionFrame(const Specification& specification, const Survey& s
     axes_.push_back(axis_of(input, ports_.back()));
   }
   for (std::size_t port = 0; port < specification.outputs().size(); ++port) {
-    const auto [low, high] = std::ranges::minmax(survey.dense().wanted[port]);
-    channels_.push_back({specification.outputs()[port], {low, high}});
+    stages_.push_back(stage_of(port));
+    channels_.push_back(stages_.back().channel);
   }
+}
+
+OutputStage FunctionFrame::stage_of(std::size_t port) const {
+  const Output& output = specification_->outputs()[port];
+  const Rows& dense = survey_->dense();
+  const auto [low, high] = std::ranges::minmax(dense.wanted[port]);
+  OutputStage stage{{output, {low, high}, output.monotonic}};
+  if (output.type.is_integer() || output.bounds) stage.bounds = specification_->deliverable(port);
+  stage.finest_error =
+      specification_->limit().value_or(0) * std::ranges::min(dense.allowance[port]);
+  auto points = specification_->exact(port);
+  std::ranges::sort(points);
+  const KernelInput& input = ports_.front();
+  for (const auto& [argument, value] : points) {
+    const std::int64_t code = input.type.is_integer() ? std::llround(argument - input.range.low)
+                                                      : input_code(input, argument);
+    if (!stage.channel.exact.empty() && stage.channel.exact.back().first == code) {
+      if (stage.channel.exact.back().second == value) continue;
+      throw InputError(
+          fmt::format("{}: exact of output '{}': two points near {:.7g} are too close to tell "
+                      "apart; remove one",
+                      output.where, output.name, argument));
+    }
+    stage.channel.exact.emplace_back(code, value);
+    stage.exact_arguments.push_back(argument);
+  }
+  return stage;
 }
 
 double FunctionFrame::raw(std::size_t axis, double code) const {
@@ -172,11 +201,27 @@ std::vector<double> FunctionFrame::landmarks(std::size_t axis,
 }
 
 Built FunctionFrame::build(const Approximator& approximator, const Point& point) const {
+  return build_folded(approximator, point, {});
+}
+
+Built FunctionFrame::build_folded(const Approximator& approximator, const Point& point,
+                                  std::span<const Fold> folds) const {
   Builder builder;
   std::vector<Value> codes;
   for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
     codes.push_back(enter(specification_->inputs()[axis], ports_[axis], axes_[axis],
                           builder.input(ports_[axis])));
+  }
+  const Value first_code = codes.front();
+  std::vector<std::vector<Reflection>> reflections(channels_.size());
+  for (const Fold& fold : folds) {
+    Value& code = codes[fold.axis];
+    for (std::size_t port = 0; port < channels_.size(); ++port) {
+      if (const auto& sum = fold.sums[port])
+        reflections[port].insert(reflections[port].begin(),
+                                 {fold.below(code, axes_[fold.axis].last), *sum});
+    }
+    code = fold.folded(code);
   }
   const Approximation approximation = approximator.build(point, builder, codes);
   if (approximation.outputs.size() != channels_.size()) {
@@ -188,11 +233,25 @@ Built FunctionFrame::build(const Approximator& approximator, const Point& point)
                                         approximation.edges.size(), axes_.size()));
   }
   for (std::size_t port = 0; port < channels_.size(); ++port) {
-    leave(channels_[port], approximation.outputs[port], builder);
+    stages_[port].write(approximation.outputs[port], reflections[port], builder);
   }
+  // Patches compare the code, so an output keeps it alive until they are made.
+  const bool has_exact =
+      std::ranges::any_of(channels_, [](const Channel& channel) { return !channel.exact.empty(); });
+  if (has_exact) builder.output({{"_code", *PortType::parse("f64")}}, first_code);
   Built built{std::move(builder).finish(), {{}, approximation.work, 0, approximation.derived}};
+  if (has_exact) {
+    const std::int32_t code = built.kernel.outputs.back().value;
+    built.kernel.outputs.pop_back();
+    for (std::size_t port = 0; port < stages_.size(); ++port)
+      stages_[port].patch(built.kernel, port, code);
+  }
   for (std::size_t axis = 0; axis < approximation.edges.size(); ++axis) {
-    built.remarks.landmarks.push_back(landmarks(axis, approximation.edges[axis]));
+    std::vector<std::int64_t> edges = approximation.edges[axis];
+    for (std::size_t i = folds.size(); i-- > 0;) {
+      if (folds[i].axis == axis) edges = unfolded(folds[i], edges, axes_[axis].last);
+    }
+    built.remarks.landmarks.push_back(landmarks(axis, edges));
   }
   return built;
 }

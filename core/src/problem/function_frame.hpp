@@ -4,7 +4,9 @@
 #include <bitbudget/memo.hpp>
 #include <bitbudget/problem.hpp>
 
+#include "problem/fold.hpp"
 #include "problem/frame.hpp"
+#include "problem/output_stage.hpp"
 #include "problem/survey.hpp"
 
 namespace bitbudget {
@@ -23,8 +25,13 @@ class FunctionFrame final : public Frame {
   [[nodiscard]] Sample at(Columns codes) const override;
 
   [[nodiscard]] Built build(const Approximator& approximator, const Point& point) const override;
+  /// The approximator sees the codes after these folds.
+  [[nodiscard]] Built build_folded(const Approximator& approximator, const Point& point,
+                                   std::span<const Fold> folds) const;
+  [[nodiscard]] const Specification& specification() const { return *specification_; }
 
  private:
+  [[nodiscard]] OutputStage stage_of(std::size_t port) const;
   [[nodiscard]] double raw(std::size_t axis, double code) const;
   [[nodiscard]] std::vector<double> landmarks(std::size_t axis,
                                               std::span<const std::int64_t> edges) const;
@@ -35,6 +42,7 @@ class FunctionFrame final : public Frame {
   std::vector<KernelInput> ports_;
   std::vector<Axis> axes_;
   std::vector<Channel> channels_;
+  std::vector<OutputStage> stages_;
   Memo<const Rows*, Sample> samples_;
 };
 

@@ -66,7 +66,9 @@ void refuse_limit_below_resolution(const Specification& specification, const Row
   if (!specification.limit()) return;
   Columns rounded = rows.wanted;
   for (std::size_t port = 0; port < rounded.size(); ++port) {
-    for (double& value : rounded[port]) value = nearest(specification.outputs()[port].type, value);
+    const Interval held = specification.deliverable(port);
+    for (double& value : rounded[port])
+      value = std::clamp(nearest(specification.outputs()[port].type, value), held.low, held.high);
   }
   const Columns errors = specification.errors(rows, 0, std::move(rounded));
   for (std::size_t port = 0; port < errors.size(); ++port) {

@@ -22,17 +22,37 @@ Interval reach(const PortType& type) {
   return {-most, most};
 }
 
-/// The range between the outermost values that the port can hold inside its range.
-Interval domain_of(const Input& input) {
-  const Interval range = input.raw_range();
-  if (input.type != PortType{}) return range;
-  const auto inward = [](double end, double other) {
+/// The outermost values of a type within a range of raw values.
+Interval inward(const PortType& type, Interval range) {
+  if (type.is_integer()) return {std::ceil(range.low - 1e-9), std::floor(range.high + 1e-9)};
+  if (type.bits == 64) return range;
+  const auto toward = [](double end, double other) {
     const auto nearest = static_cast<float>(end);
     const bool inside = (nearest - end) * (other - end) >= 0;
     return static_cast<double>(inside ? nearest
                                       : std::nextafter(nearest, static_cast<float>(other)));
   };
-  const Interval inside{inward(range.low, range.high), inward(range.high, range.low)};
+  return {toward(range.low, range.high), toward(range.high, range.low)};
+}
+
+/// A period's high end is its low end again, and so is a float that the C rounds up to it.
+Interval one_period(const Input& input) {
+  Interval range = input.raw_range();
+  if (!input.type.is_integer()) {
+    range.high -= std::max({range.width(), -range.low, range.high}) *
+                  (input.type.bits == 32 ? 0x1p-22 : 0x1p-51);
+  } else if (input.range) {
+    range.high = std::clamp(range.low + std::round(input.range->width() / input.step) - 1,
+                            range.low, range.high);
+  }
+  return range;
+}
+
+/// The range between the outermost values that the port can hold inside its range.
+Interval domain_of(const Input& input) {
+  const Interval range = input.wraps ? one_period(input) : input.raw_range();
+  if (input.type != PortType{}) return range;
+  const Interval inside = inward(input.type, range);
   if (!(inside.width() > 1e-28 && inside.width() < 1e38)) {
     throw InputError(fmt::format("{}: f32 cannot resolve the range [{}, {}] of input '{}'; use f64",
                                  input.where, range.low, range.high, input.name));
@@ -58,6 +78,14 @@ Specification::Specification(const Target& target, const Goal& goal)
       signature_(target.signature()),
       allowance_(signature_.outputs.size(), 1) {
   for (const Input& input : inputs()) domain_.push_back(domain_of(input));
+  for (std::size_t port = 0; port < outputs().size(); ++port) {
+    if (deliverable(port).width() >= 0) continue;
+    const Output& output = outputs()[port];
+    throw InputError(
+        fmt::format("{}: no value of {} lies within the bounds of output '{}'; widen them, or "
+                    "change its type or step",
+                    output.where, output.type.name(), output.name));
+  }
   if (inverse_ != nullptr) {
     weigh_by_leverage(goal);
   } else {
@@ -72,9 +100,11 @@ void Specification::weigh_by_leverage(const Goal& goal) {
       inverse_->derivatives(reference(snapped(spread_points(domain_, 512))));
   for (std::size_t port = 0; port < outputs().size(); ++port) {
     const Output& output = outputs()[port];
-    if (output.max_error) {
-      throw InputError(fmt::format(
-          "{}: this target has one error for all outputs; move max_error to [goal]", output.where));
+    if (output.max_error || output.max_relative_error) {
+      throw InputError(
+          fmt::format("{}: this target has one error for all outputs; move max_error to [goal], "
+                      "and give no max_relative_error",
+                      output.where));
     }
     double squared = 1e-200;
     for (std::size_t row = 0; row < row_count(slopes[port]); ++row) {
@@ -87,17 +117,18 @@ void Specification::weigh_by_leverage(const Goal& goal) {
 }
 
 void Specification::weigh_outputs(const Goal& goal) {
-  const auto limit_of = [&](const Output& output) {
+  const auto absolute = [&](const Output& output) {
     return output.max_error ? output.max_error : goal.max_error;
   };
-  const auto unlimited = std::ranges::find_if_not(
-      outputs(), [&](const Output& output) { return limit_of(output).has_value(); });
+  const auto is_limited = [&](const Output& output) {
+    return absolute(output) || output.max_relative_error;
+  };
+  const auto unlimited = std::ranges::find_if_not(outputs(), is_limited);
   std::vector<double> scales;
   if (unlimited == outputs().end()) {
-    for (const Output& output : outputs()) scales.push_back(*limit_of(output));
-    limit_ = scales.front();
-  } else if (std::ranges::any_of(
-                 outputs(), [&](const Output& output) { return limit_of(output).has_value(); })) {
+    for (const Output& output : outputs()) scales.push_back(absolute(output).value_or(0));
+    limit_ = scales.front() > 0 ? scales.front() : outputs().front().max_relative_error;
+  } else if (std::ranges::any_of(outputs(), is_limited)) {
     throw InputError(fmt::format(
         "{}: output '{}' has no max_error, though another has; give it one, or set goal.max_error",
         unlimited->where, unlimited->name));
@@ -109,8 +140,36 @@ void Specification::weigh_outputs(const Goal& goal) {
     }
   }
   for (std::size_t port = 0; port < outputs().size(); ++port) {
-    allowance_[port] = scales[port] / scales.front() / outputs()[port].step;
+    allowance_[port] = scales[port] / limit_.value_or(scales.front()) / outputs()[port].step;
   }
+}
+
+Interval Specification::saturation(std::size_t port) const {
+  const Output& output = outputs()[port];
+  const Interval held = reach(output.type);
+  if (!output.bounds) return held;
+  return {std::max(held.low, output.raw(output.bounds->low)),
+          std::min(held.high, output.raw(output.bounds->high))};
+}
+
+Interval Specification::deliverable(std::size_t port) const {
+  return inward(outputs()[port].type, saturation(port));
+}
+
+std::vector<std::pair<double, double>> Specification::exact(std::size_t port) const {
+  const Input& input = inputs().front();
+  const Output& output = outputs()[port];
+  const Interval held = deliverable(port);
+  std::vector<std::pair<double, double>> points;
+  for (const auto& [x, y] : output.exact) {
+    const bool wrapped = input.wraps && input.range && x >= input.range->high;
+    const double value = std::clamp(output.raw(y), held.low, held.high);
+    points.emplace_back(snapped({{input.raw(wrapped ? input.range->low : x)}})[0][0],
+                        output.type.is_integer() ? std::round(value)
+                        : output.type.bits == 32 ? static_cast<float>(value)
+                                                 : value);
+  }
+  return points;
 }
 
 double Specification::code_count() const {
@@ -167,6 +226,8 @@ Rows Specification::rows(Columns raw) const {
     const double overhang = 1 + 1e-9;  // 1.0 in Q15 saturates.
     std::vector<double>& wanted = result.wanted[port];
     for (std::size_t row = 0; row < wanted.size(); ++row) {
+      if (output.bounds)
+        wanted[row] = std::clamp(wanted[row], output.bounds->low, output.bounds->high);
       const double value = output.raw(wanted[row]);
       if (!std::isfinite(value)) {
         throw InputError(fmt::format(
@@ -177,13 +238,19 @@ Rows Specification::rows(Columns raw) const {
       if (value < held.low - overhang || value > held.high + overhang) {
         throw InputError(fmt::format(
             "{}: output '{}' is {:.7g} at {}, but {} holds only [{:.7g}, {:.7g}]; choose a wider "
-            "type, or another step or zero",
+            "type, or another step or zero, or saturate it with bounds",
             output.where, output.name, wanted[row], describe(raw, row), output.type.name(),
             output.real(held.low), output.real(held.high)));
       }
       wanted[row] = std::clamp(value, held.low, held.high);
     }
-    result.allowance.emplace_back(wanted.size(), allowance_[port]);
+    std::vector<double>& allowance = result.allowance.emplace_back(wanted.size(), allowance_[port]);
+    if (!output.max_relative_error || !limit_) continue;
+    const double share = *output.max_relative_error / *limit_;
+    for (std::size_t row = 0; row < wanted.size(); ++row) {
+      allowance[row] =
+          std::max({allowance[row], share * std::abs(wanted[row] - output.zero), 1e-300});
+    }
   }
   result.inputs = std::move(raw);
   return result;

@@ -35,6 +35,15 @@ class Specification {
   [[nodiscard]] const std::vector<Interval>& domain() const { return domain_; }
   /// The error not to pass. With one output it is in real units; others are scaled to the first.
   [[nodiscard]] std::optional<double> limit() const { return limit_; }
+  /// The raw values at which an output's target saturates: its bounds, or its type's ends.
+  [[nodiscard]] Interval saturation(std::size_t port) const;
+  /// The outermost raw values within those that the output's type holds.
+  [[nodiscard]] Interval deliverable(std::size_t port) const;
+  /// An output's `exact` points, as the nearest raw values that the ports hold.
+  [[nodiscard]] std::vector<std::pair<double, double>> exact(std::size_t port) const;
+  /// An output's raw allowance where its relative limit is not the looser; 0 if it always is.
+  [[nodiscard]] double least_allowance(std::size_t port) const { return allowance_[port]; }
+  [[nodiscard]] bool is_inverse() const { return inverse_ != nullptr; }
   /// How many different arguments there are; infinite with a float.
   [[nodiscard]] double code_count() const;
 

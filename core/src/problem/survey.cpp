@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "problem/points.hpp"
+#include "problem/promises.hpp"
 #include "problem/soundness.hpp"
 
 namespace bitbudget {
@@ -115,8 +116,10 @@ Survey::Survey(const Specification& specification)
     dense_ = specification.rows(
         specification.snapped(spread_points(specification.domain(), 2 * kDenseRows)));
   }
+  refuse_relative_limit_at_zero(specification, dense_);
   refuse_poles(specification, dense_, spacing());
   refuse_limit_below_resolution(specification, dense_);
+  refuse_conflicting_promises(specification, dense_);
   if (!is_curve) return;
 
   // Half of a sample lies evenly, and half as the knots of the best polyline would: by sqrt|f''|.

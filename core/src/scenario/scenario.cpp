@@ -42,12 +42,19 @@ std::vector<Option> input_options() {
 }
 
 std::vector<Option> output_options() {
-  return port_options({{"max_error", Type::number, "", "This output's own limit."}});
+  return port_options(
+      {{"max_error", Type::number, "", "This output's own limit."},
+       {"max_relative_error", Type::number, "", "Its limit as a share of the true value."},
+       {"monotonic", Type::text, "", "rising or falling."},
+       {"exact", Type::pairs, "", "Points that it must hit."},
+       {"bounds", Type::numbers, "", "What it never leaves."}});
 }
 
 std::vector<Option> goal_options() {
   return {{"max_error", Type::number, "", "The largest absolute error."},
           {"budget", Type::text, "", "The largest size."},
+          {"max_instructions", Type::number, "", "For one call, at worst."},
+          {"symmetry", Type::flag, "true", "Whether designs may fold the target."},
           {"cost", Type::text, "'flash'", "The cost model."},
           {"error_model", Type::text, "'calibrated'", "The error model."},
           {"approximators", Type::texts, "[]", "Which may compete."},
@@ -132,6 +139,15 @@ Input read_input(const Settings& table, std::set<std::string>& taken) {
 Output read_output(const Settings& table, std::set<std::string>& taken) {
   auto output = read_port<Output>(table, taken);
   output.max_error = positive(table, "max_error");
+  output.max_relative_error = positive(table, "max_relative_error");
+  if (output.max_relative_error >= 1)
+    table.refuse("max_relative_error", "is a share of the true value; write 0.01 for 1%");
+  if (table.has("monotonic")) {
+    output.monotonic =
+        table.choice("monotonic", std::vector<std::string>{"rising", "falling"}) == 0 ? 1 : -1;
+  }
+  if (table.has("exact")) output.exact = table.pairs("exact");
+  if (table.has("bounds")) output.bounds = read_interval(table, "bounds");
   return output;
 }
 
@@ -142,7 +158,9 @@ Goal read_goal(const Settings& table) {
             .error_model = table.text("error_model"),
             .equal_bits = table.flag("equal_bits"),
             .seed = static_cast<std::uint64_t>(
-                table.integer("seed", 0, std::numeric_limits<long>::max()))};
+                table.integer("seed", 0, std::numeric_limits<long>::max())),
+            .max_instructions = positive(table, "max_instructions"),
+            .symmetry = table.flag("symmetry")};
   for (const std::string& name : table.texts("approximators")) {
     if (std::ranges::count(goal.approximators, name) == 0) goal.approximators.push_back(name);
   }
@@ -156,7 +174,9 @@ Goal read_goal(const Settings& table) {
 
 void require_goal(const Scenario& scenario) {
   if (scenario.goal.max_error || scenario.goal.budget_bits) return;
-  const auto limited = [](const Output& output) { return output.max_error.has_value(); };
+  const auto limited = [](const Output& output) {
+    return output.max_error || output.max_relative_error;
+  };
   if (std::ranges::none_of(scenario.outputs, limited)) {
     scenario.goal.settings.refuse(
         {}, "there is no goal; under [goal], add max_error = 1e-3 or budget = \"128 B\"");

@@ -92,6 +92,8 @@ void check_type(const Settings& table, const Node& value, Option::Type type) {
       return void(table.texts(value.key));
     case Option::Type::tables:
       return void(table.tables(value.key));
+    case Option::Type::pairs:
+      return void(table.pairs(value.key));
     case Option::Type::parameter:
       if (value.is<bool>() || value.is<std::string>()) return;
       [[fallthrough]];
@@ -235,6 +237,16 @@ std::vector<std::string> Settings::texts(std::string_view key) const {
   std::vector<std::string> texts;
   for (const auto& item : items(required(*node_, key))) texts.push_back(as_text(*item));
   return texts;
+}
+
+std::vector<std::pair<double, double>> Settings::pairs(std::string_view key) const {
+  std::vector<std::pair<double, double>> pairs;
+  for (const auto& item : items(required(*node_, key))) {
+    if (!item->is<Node::List>() || item->children.size() != 2)
+      refuse(key, "expected a list of pairs, such as [[0, 0], [1, 255]]");
+    pairs.emplace_back(as_number(*item->children[0]), as_number(*item->children[1]));
+  }
+  return pairs;
 }
 
 Settings Settings::table(std::string_view key) const {
