@@ -12,7 +12,7 @@ class Against {
   Against(const Kernel& kernel, const Target& target, Columns inputs, Columns results);
 
   /// The true outputs, in real units.
-  [[nodiscard]] Columns wanted() const { return target_.reference(inputs_); }
+  [[nodiscard]] Columns wanted() const;
   /// Absolute, in real units: one column per output, or one in all for an Inverse.
   [[nodiscard]] Columns errors() const;
 
