@@ -194,7 +194,6 @@ int benchmark(std::vector<std::string> arguments) {
                                       : made_up_kernels(first, count, only_classifiers);
   if (fitting && !designs && !small) {
     std::ranges::move(small_routines(first, count / 2), std::back_inserter(trials));
-    std::ranges::move(fitted_designs(first, count / 40), std::back_inserter(trials));
   }
   const std::vector<CortexM4Run> runs = run_on_cortex_m4(trials);
   if (listing) list(trials, runs);

@@ -33,14 +33,14 @@ Trial named(Design design, const std::string& name) {
 
 }  // namespace
 
-std::vector<Trial> fitted_functions(std::uint64_t seed) {
+std::vector<Trial> fitted_functions(std::uint64_t seed, int most_output_bits) {
   std::mt19937_64 random(seed);
   const auto pick = [&](int low, int high) {
     return low + static_cast<int>(random() % (high - low + 1));
   };
   const int formula = pick(0, formulas.size() - 1);
   const int input_bits = 2 * pick(4, 8);
-  const int output_bits = 4 * pick(2, 4);
+  const int output_bits = 4 * pick(2, most_output_bits / 4);
   const bool integers = seed % 2 == 1;
   const char* const outside = formula < 2 && pick(0, 2) > 0 ? "wrap" : "clamp";
   const std::string input = !integers ? "range=[-1, 1]"

@@ -8,7 +8,7 @@ namespace bitbudget::testing {
 
 /// A seeded function and goal, fitted by each approximator in turn: the best design of each, with
 /// inputs. Odd seeds have integer ports.
-std::vector<Trial> fitted_functions(std::uint64_t seed);
+std::vector<Trial> fitted_functions(std::uint64_t seed, int most_output_bits = 16);
 
 /// A classifier for one of the project's scenarios, at a seeded budget.
 Trial fitted_classifier(std::uint64_t seed);

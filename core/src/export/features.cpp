@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <optional>
 #include <tuple>
 
 namespace bitbudget::exporting {
@@ -170,6 +171,30 @@ class Counter {
            is_new(Feature::fused_add, value.last_use);
   }
 
+  /// The literal that the value's only user, a 32-bit `op`, combines it with.
+  [[nodiscard]] std::optional<std::int64_t> literal_beside(int id, Op op) const {
+    const Lowered& value = lowered_[id];
+    if (value.uses != 1 || value.last_use == size_ || is_wide(value.work)) return std::nullopt;
+    const Instruction& user = kernel_.program[value.last_use];
+    const int other = user.a == id ? user.b : user.a;
+    if (user.op != op || !lowered_[other].literal) return std::nullopt;
+    return ranges_[other].low;
+  }
+
+  /// Whether only its low bits are used, so that one instruction shifts and masks.
+  [[nodiscard]] bool is_masked(int id) const {
+    return is_power_of_two(literal_beside(id, Op::bit_and).value_or(-1) + 1);
+  }
+
+  /// Whether this and its user clamp to a number of bits, as SSAT and USAT do.
+  [[nodiscard]] bool begins_saturation(int id) const {
+    const auto [op, a, b, c, immediate] = kernel_.program[id];
+    const auto second = literal_beside(id, op == Op::max ? Op::min : Op::max);
+    if (!second || !lowered_[b].literal || lowered_[id].work != Word::i32) return false;
+    const auto [low, high] = std::minmax({ranges_[b].low, *second});
+    return is_power_of_two(high + 1) && (low == 0 || low == -high - 1);
+  }
+
   void multiply(int id, int a, int b) {
     if (lowered_[a].literal) std::swap(a, b);
     const bool wide = is_wide(lowered_[id].work);
@@ -189,8 +214,14 @@ class Counter {
     operand(a, Op::shift_left, wide, false);
     if (!lowered_[b].literal)
       return add(wide ? Feature::wide_variable_shift : Feature::variable_shift);
-    if (wide)
+    const bool down = kernel_.program[id].op == Op::shift_right;
+    if (wide && down && ranges_[b].low >= 32) {
+      add(Feature::high_word);
+      if (ranges_[b].low == 32) return;
+    } else if (wide) {
       return add(is_wide(lowered_[id].word) ? Feature::wide_shift : Feature::narrowing_shift);
+    }
+    if (down && is_masked(id)) return add(Feature::bit_field);
     add(is_absorbed(id, true) ? Feature::fused_shift : Feature::shift);
   }
 
@@ -325,6 +356,11 @@ class Counter {
         return simple(Feature::abs, Feature::wide_abs, true);
       case Op::min:
       case Op::max:
+        if (id == saturated_) return add(Feature::saturation);
+        if (begins_saturation(id)) {
+          saturated_ = lowered.last_use;
+          return;
+        }
         return simple(Feature::extreme, Feature::wide_extreme, true);
       case Op::less: {
         const Instruction* user =
@@ -383,6 +419,7 @@ class Counter {
   std::vector<std::tuple<Feature, std::int64_t, std::int64_t>> recent_;
   std::vector<std::tuple<Feature, int, bool>> helpers_;
   int absorbed_sum_ = -1;
+  int saturated_ = -1;
 };
 
 }  // namespace

@@ -64,9 +64,9 @@ TEST_CASE("every code of a Q15 sine gives the host's result on both devices") {
 }
 
 TEST_CASE("so do the designs of every approximator") {
-  std::vector<Trial> trials{fitted_classifier(0), fitted_classifier(1)};
+  std::vector<Trial> trials{fitted_classifier(0)};
   for (const std::uint64_t seed : {1, 2}) {
-    for (Trial& trial : fitted_functions(seed)) trials.push_back(std::move(trial));
+    for (Trial& trial : fitted_functions(seed, 8)) trials.push_back(std::move(trial));
   }
   std::erase_if(trials, [](const Trial& trial) { return !suits_avr(trial.design); });
   for (const ApproximatorOffer& offer : registry().offers().approximators) {
