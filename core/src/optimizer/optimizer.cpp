@@ -188,7 +188,10 @@ void Optimizer::State::describe(Contestant& result, const Search& search, const 
   const Branch& branch = search.branch();
   const Candidate candidate = trial.candidate ? *trial.candidate : branch.build(trial.point);
   std::vector<Setting> parameters = branch.space.settings(trial.point);
-  std::ranges::copy(candidate.remarks.derived, std::back_inserter(parameters));
+  for (const Setting& derived : candidate.remarks.derived) {
+    std::erase_if(parameters, [&](const Setting& each) { return each.name == derived.name; });
+    parameters.push_back(derived);
+  }
   result.design = {
       name,          result.approximator, parameters, candidate.proven, *trial.accuracy,
       trial.figures, trial.transform};
