@@ -8,7 +8,7 @@
 namespace bitbudget::app {
 namespace {
 
-constexpr int most_refits = 4;
+constexpr int most_refits = 6;
 
 void compile(Contestant& contestant, const std::string& compiler) {
   if (contestant.design) contestant.design->compiled = compiled_size(*contestant.design, compiler);
@@ -18,15 +18,22 @@ double excess_bytes(const Contestant& contestant, double budget_bits) {
   return flash_bytes(contestant.design.value()) - budget_bits / 8;
 }
 
-/// Fits an approximator again, with the budget moved by what its real size is off, until a design
-/// fits. The scenario is fitted whole, so that all its limits still hold. Costs stay estimates.
+/// Fits an approximator again, with the budget moved by what its real size is off, then halving.
+/// The scenario is fitted whole, so that all its limits still hold. Costs stay estimates.
 Contestant refit(Contestant last, const std::string& compiler, const Scenario& scenario,
                  const Registry& registry) {
   const double budget_bits = scenario.goal.budget_bits.value();
   Scenario moved = scenario;
   moved.goal.approximators = {last.approximator};
+  std::optional<Contestant> best;
+  std::optional<double> fits;  // The estimates of designs whose real sizes fit, and do not.
+  std::optional<double> over;
   for (int round = 0; round < most_refits; ++round) {
-    const double aim = 8 * std::max(1.0, last.cost - excess_bytes(last, budget_bits));
+    const double excess = excess_bytes(last, budget_bits);
+    const double tried = round == 0 ? last.cost : std::max(last.cost, *moved.goal.budget_bits / 8);
+    (excess > 0 ? over : fits) = excess > 0 ? last.cost : tried;
+    // Other compilers' sizes are not a shift of the estimates, so a step can go far too far.
+    const double aim = 8 * (fits && over ? (*fits + *over) / 2 : std::max(1.0, tried - excess));
     if (aim == moved.goal.budget_bits) break;
     moved.goal.budget_bits = aim;
     Contestant next = Optimizer(moved, registry).fit().contestants.front();
@@ -34,9 +41,9 @@ Contestant refit(Contestant last, const std::string& compiler, const Scenario& s
     compile(next, compiler);
     next.reached = next.reached && excess_bytes(next, budget_bits) <= 0;
     last = std::move(next);
-    if (last.reached) break;
+    if (last.reached && (!best || last.error < best->error)) best = last;
   }
-  return last;
+  return best.value_or(last);
 }
 
 /// The first `leaders` of the field are the best of their approximators.
@@ -66,6 +73,8 @@ void rank_compiled(FitSummary& summary, const std::string& compiler, const Scena
 
   const std::optional<double> budget_bits = scenario.goal.budget_bits;
   std::vector<Contestant> field = summary.contestants;
+  for (const Contestant& finalist : summary.finalists)
+    compile(field.emplace_back(finalist), compiler);
   if (budget_bits) {
     hold_budget(field, summary.contestants.size(), compiler, scenario, registry);
     if (std::optional<Contestant>& plain = summary.baseline)

@@ -32,11 +32,13 @@ OutputFile self_test_file(const std::string& name, const std::string& text = {})
 
 FitSummary fit_with_progress(const Optimizer& optimizer, const Arguments& arguments) {
   if (arguments.has("trace"))
-    return optimizer.fit(
-        {.trace = [](const std::string& line) { print_message(line); }, .sweeps = true});
+    return optimizer.fit({.trace = [](const std::string& line) { print_message(line); },
+                          .sweeps = true,
+                          .finalists = arguments.has("cc")});
   const ProgressLine progress(arguments.has("quiet"));
-  return optimizer.fit(
-      {.progress = [&](const std::string& line) { progress.show(line); }, .sweeps = true});
+  return optimizer.fit({.progress = [&](const std::string& line) { progress.show(line); },
+                        .sweeps = true,
+                        .finalists = arguments.has("cc")});
 }
 
 Status report_miss(const FitSummary& summary, const CostUnit& unit) {
