@@ -17,7 +17,6 @@ constexpr std::string_view kOutrun = "dropped, as it could not win";
 constexpr std::string_view kBaseline = "lookup-table";
 constexpr std::string_view kDefaultErrorModel = "calibrated";
 constexpr std::size_t kMostFinalists = 6;
-constexpr double kFinalistMargin = 1.5;
 
 /// A pinned count is meant for the whole range, so it rules out a fold.
 bool pins_a_count(const Space& space) {

@@ -53,6 +53,7 @@ Race::Race(std::vector<Entrant> entrants, std::span<const Branch> branches, cons
 }
 
 void Race::run(const FitOptions& options) {
+  keeps_finalists_ = options.finalists && !demand_.is_noisy();
   const auto report = [&](std::string_view stage) {
     if (!options.progress) return;
     int built = 0;
@@ -80,6 +81,7 @@ double Race::rival(const Search& search) const {
     if (trial != nullptr && demand_.admits(*trial))
       best = std::min(best, demand_.objective(*trial));
   }
+  if (keeps_finalists_ && entrants_[own].competes) return best * kFinalistMargin;
   return demand_.budget ? best : best * kCostTie;
 }
 

@@ -6,6 +6,9 @@
 
 namespace bitbudget {
 
+/// How far behind the winner a finalist may be.
+constexpr double kFinalistMargin = 1.5;
+
 struct Entrant {
   std::string name;
   bool competes = true;
@@ -48,6 +51,7 @@ class Race {
   std::vector<double> resting_;  // Per search: the rival against which it had nothing to try.
   Demand demand_;
   double spent_ = 0;
+  bool keeps_finalists_ = false;
   const Gauge* gauge_;
   Columns suspects_;  // Inputs that verification found worse than the search had.
 };

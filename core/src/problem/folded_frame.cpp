@@ -49,9 +49,9 @@ FoldedFrame::FoldedFrame(const FunctionFrame& plain, const Problem& whole, std::
       code = fold.folded(code);
     }
     std::ranges::sort(channel.exact);
-    const auto twins =
-        std::ranges::unique(channel.exact, {}, [](const auto& point) { return point.first; });
-    channel.exact.erase(twins.begin(), twins.end());
+    const auto same_code = [](const auto& a, const auto& b) { return a.first == b.first; };
+    channel.exact.erase(std::unique(channel.exact.begin(), channel.exact.end(), same_code),
+                        channel.exact.end());
   }
 }
 
