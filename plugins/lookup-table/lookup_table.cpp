@@ -67,7 +67,7 @@ class LookupTable final : public Approximator {
   [[nodiscard]] std::vector<Parameter> parameters() const override {
     std::vector<Parameter> list{Parameter::choice("interpolation", {"none", "linear"}),
                                 Parameter::width("value_bits", {1, 32}, 16)};
-    const double longest = axes_.size() == 1 ? 1 << 20 : 1 << 12;
+    const double longest = axes_.size() == 1 ? 1 << 17 : 1 << 12;
     for (const Axis& axis : axes_) {
       const double most = std::min(static_cast<double>(axis.last) + 1, longest);
       list.push_back(Parameter::count(axes_.size() == 1 ? "cells" : "cells." + axis.name, {1, most},

@@ -8,62 +8,96 @@
 namespace bitbudget::piecewise {
 namespace {
 
-int bits_of(double magnitude) { return magnitude < 1 ? 0 : std::ilogb(magnitude) + 1; }
+/// The most fraction bits with which a number of this size fits in `bits`.
+int room(double size, int bits) { return size > 0 ? bits - 1 - std::ilogb(size) : 1000; }
 
 }  // namespace
 
-Precision::Precision(const Curve& curve, Form form, std::span<const Terms> pieces,
-                     std::span<const Column> columns)
-    : is_integer_(curve.channel().port.type.is_integer()) {
-  double factor = 0;
+Horner::Horner(const Curve& curve, Form form, std::span<const Terms> pieces)
+    : form_(form),
+      is_integer_(curve.channel().port.type.is_integer()),
+      sizes_(pieces.front().size()) {
   double slope = 0;
-  double largest = std::max(-curve.channel().span.low, curve.channel().span.high);
   for (const Terms& terms : pieces) {
     double own_factor = 0;
     double own_slope = 0;
-    for (std::size_t k = 1; k < terms.size(); ++k) {
+    for (std::size_t k = 0; k < terms.size(); ++k) {
       const double size =
           std::abs(form == Form::ends && k == 1 ? (terms[1] - terms[0]) / 2 : terms[k]);
-      own_factor += size;
+      sizes_[k] = std::max(sizes_[k], size);
+      own_factor += k > 0 ? size : 0;
       own_slope += size * static_cast<double>(k);
     }
-    factor = std::max(factor, own_factor);
+    factor_ = std::max(factor_, own_factor);
     slope = std::max(slope, own_slope);
-    largest = std::max(largest, own_factor + std::abs(terms[0]));
   }
   // Truncations seldom all meet, and verification has the last word.
   const double noise = Curve::kReserve * curve.finest();
-  fraction_bits_ = -std::ilogb(noise / std::sqrt(static_cast<double>(pieces.front().size())));
+  guard_bits_ = -std::ilogb(noise / std::sqrt(static_cast<double>(sizes_.size())));
   // Noise could reverse a flat stretch, so then the word is filled.
-  if (curve.channel().monotonic != 0 && largest > 0)
-    fraction_bits_ = std::max(fraction_bits_, 29 - std::ilogb(largest));
-  if (is_integer_) fraction_bits_ = std::max(fraction_bits_, 1);
-  for (const Column& column : columns)
-    fraction_bits_ = std::max(fraction_bits_, (form == Form::ends ? 1 : 0) - column.exponent());
-  factor_bits_ = bits_of(std::ldexp(factor, fraction_bits_));
-  position_bits_ =
-      std::clamp(bits_of(2 * slope / noise), 1, std::max(1, std::min(31, 62 - factor_bits_)));
+  if (curve.channel().monotonic != 0 && sizes_.size() > 2) {
+    guard_bits_ = std::max(guard_bits_, std::min(guard_bits_ + 8, room(sizes_[0] + factor_, 29)));
+  }
+  position_bits_ = std::clamp(-room(2 * slope / noise, 0), 1,
+                              std::clamp(room(factor_, 62) - guard_bits_, 1, 31));
 }
 
-Precision::Multiplier Precision::times(Grid::Place place, bool centred) const {
+void Horner::place_at(Grid::Place place, bool centred) {
   if (place.fraction_bits == 0) place = {place.cell, place.fraction << 1, 1};
   const int bits = place.fraction_bits - (centred ? 1 : 0);
-  const Value position = centred ? place.fraction - (std::int64_t{1} << bits) : place.fraction;
-  if (factor_bits_ + bits <= 31 || factor_bits_ > 31)
-    return [=](Value factor) { return (factor * position) >> bits; };
-  return [word = position << (31 - bits)](Value factor) { return ((factor * word) >> 32) << 1; };
+  position_ = {centred ? place.fraction - (std::int64_t{1} << bits) : place.fraction, bits, 1};
+  takes_high_word_ = room(factor_, 31 - bits) < guard_bits_ && room(factor_, 31) > guard_bits_;
 }
 
-Value horner(Form form, std::span<const Value> terms, const Precision::Multiplier& times) {
-  if (form == Form::ends) {
-    const Value half_rise = terms[1];
-    if (terms.size() == 2) return terms[0] + half_rise + times(half_rise);
-    const Value bulge = horner(Form::powers, terms.subspan(2), times);
-    return terms[0] + half_rise + bulge + times(half_rise - times(bulge));
+Scaled Horner::times(const Scaled& factor, int later) const {
+  if (factor.size == 0) return factor;
+  if (takes_high_word_) {  // It loses one fraction bit, so the first factor brings one for each.
+    const int wanted =
+        factor.fraction_bits > guard_bits_ ? factor.fraction_bits : guard_bits_ + 1 + later;
+    const int bits = std::max(std::min(wanted, room(factor.size, 31)), guard_bits_ + 1);
+    return {(factor.in(bits)*position_.in(31)) >> 32, bits - 1, factor.size};
   }
-  Value sum = terms.back();
-  for (std::size_t k = terms.size() - 1; k-- > 0;) sum = times(sum) + terms[k];
+  const int bits = std::min(factor.fraction_bits,
+                            std::max(guard_bits_, room(factor.size, 31 - position_.fraction_bits)));
+  return {factor.in(bits)*position_.value, bits + position_.fraction_bits, factor.size};
+}
+
+Scaled Horner::add(const Scaled& one, const Scaled& other) const {
+  if (one.size == 0 || other.size == 0) return one.size == 0 ? other : one;
+  const double size = one.size + other.size;
+  const int bits = std::min(std::max(one.fraction_bits, other.fraction_bits),
+                            std::max(guard_bits_, room(size, 31)));
+  return {one.in(bits) + other.in(bits), bits, size};
+}
+
+Scaled Horner::powers(std::span<const Scaled> terms, int later) const {
+  Scaled sum = terms.back();
+  for (std::size_t k = terms.size() - 1; k-- > 0;)
+    sum = add(times(sum, static_cast<int>(k) + later), terms[k]);
   return sum;
+}
+
+Scaled Horner::evaluate(std::span<const Scaled> terms) const {
+  if (form_ == Form::powers) return powers(terms, 0);
+  if (terms.size() == 2) return add(add(times(terms[1], 0), terms[1]), terms[0]);
+  const Scaled bulge = powers(terms.subspan(2), 2);
+  Scaled inner = times(bulge, 1);
+  inner.value = -inner.value;
+  return add(add(add(times(add(terms[1], inner), 0), bulge), terms[1]), terms[0]);
+}
+
+Scaled Horner::evaluate(Builder& builder, const Column::Reader& read, int exponent) const {
+  const int bits = std::max(guard_bits_ + 1, -exponent);
+  const Variable sum = builder.variable(0);
+  builder.repeat(std::ssize(sizes_), [&](Value k) {
+    sum.set(times({sum.get(), bits, factor_}, 0).in(bits) + scaled(read(k), exponent + bits));
+  });
+  return {sum.get(), bits, factor_ + sizes_[0]};
+}
+
+Fixed Horner::result(const Scaled& sum) const {
+  if (sum.size == 0) return {};
+  return {sum.value, sum.fraction_bits, is_integer_};
 }
 
 std::vector<Column> term_columns(const Curve& curve, std::span<const Terms> pieces,
@@ -77,9 +111,9 @@ std::vector<Column> term_columns(const Curve& curve, std::span<const Terms> piec
   return columns;
 }
 
-std::vector<Value> read_terms(const Site& site, Form form, std::span<const Column> columns,
-                              std::size_t first, Value segment, int fraction_bits) {
-  std::vector<Value> terms;
+std::vector<Scaled> read_terms(const Site& site, const Horner& horner, Form form,
+                               std::span<const Column> columns, std::size_t first, Value segment) {
+  std::vector<Scaled> terms;
   for (std::size_t k = first; k < columns.size(); ++k) {
     std::string name = fmt::format("c{}", k);
     std::string meaning =
@@ -92,8 +126,8 @@ std::vector<Value> read_terms(const Site& site, Form form, std::span<const Colum
                           "The factor of (1 - s^2) s^{}, where s runs from -1 to 1 along a segment",
                           k - 2);
     }
-    terms.push_back(
-        columns[k].store(site.builder, site.prefix + name, meaning, fraction_bits)(segment));
+    const Value value = columns[k].store(site.builder, site.prefix + name, meaning)(segment);
+    terms.push_back(horner.term(k, value, columns[k].exponent()));
   }
   return terms;
 }

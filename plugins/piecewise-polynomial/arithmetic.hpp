@@ -22,39 +22,60 @@ struct Site {
   std::string prefix;  ///< For the names of tables.
 };
 
-/// How precisely Horner's rule must work to stay within the curve's reserve.
-class Precision {
- public:
-  /// `pieces` are the polynomials in `form`. The steps of their numbers are those of `columns`.
-  Precision(const Curve& curve, Form form, std::span<const Terms> pieces,
-            std::span<const Column> columns);
+/// A polynomial's term or a partial sum: `value` * 2^-fraction_bits, no larger than `size`.
+struct Scaled {
+  Value value;
+  int fraction_bits = 0;
+  double size = 0;
 
-  [[nodiscard]] int fraction_bits() const { return fraction_bits_; }
-  /// Of the position within a segment.
-  [[nodiscard]] int position_bits() const { return position_bits_; }
-  [[nodiscard]] Fixed result(Value value) const { return {value, fraction_bits_, is_integer_}; }
-
-  using Multiplier = std::function<Value(Value)>;
-  /// Multiplies by the position: t from 0 to 1 or, if centred, s from -1 to 1. It takes a 32-bit
-  /// product where that is wide enough, else the high word of a 64-bit one.
-  [[nodiscard]] Multiplier times(Grid::Place place, bool centred) const;
-
- private:
-  int fraction_bits_;
-  int position_bits_;
-  int factor_bits_;  // Of the largest value that is multiplied.
-  bool is_integer_;
+  [[nodiscard]] Value in(int bits) const {
+    return size == 0 ? 0 : scaled(value, bits - fraction_bits);
+  }
 };
 
-/// In the form `ends`, the second term is half the rise, rather than y1.
-Value horner(Form form, std::span<const Value> terms, const Precision::Multiplier& times);
+/// Horner's rule, as precise as the curve's reserve needs and with as few shifts as can be: each
+/// partial sum keeps whatever binary point its product left it.
+class Horner {
+ public:
+  /// `pieces` are all the polynomials that it will evaluate.
+  Horner(const Curve& curve, Form form, std::span<const Terms> pieces);
+
+  /// What the position within a segment should have.
+  [[nodiscard]] int position_bits() const { return position_bits_; }
+  /// The position is t from 0 to 1 or, if centred, s from -1 to 1.
+  void place_at(Grid::Place place, bool centred);
+
+  /// Term k, given as `value` * 2^exponent. In the form `ends`, term 1 is half the rise.
+  [[nodiscard]] Scaled term(std::size_t k, Value value, int exponent) const {
+    return {value, -exponent, sizes_[k]};
+  }
+  [[nodiscard]] Scaled add(const Scaled& one, const Scaled& other) const;
+  [[nodiscard]] Scaled evaluate(std::span<const Scaled> terms) const;
+  /// The powers come from a table, highest first, in a loop.
+  [[nodiscard]] Scaled evaluate(Builder& builder, const Column::Reader& read, int exponent) const;
+  [[nodiscard]] Fixed result(const Scaled& sum) const;
+
+ private:
+  /// `later` products follow it.
+  [[nodiscard]] Scaled times(const Scaled& factor, int later) const;
+  [[nodiscard]] Scaled powers(std::span<const Scaled> terms, int later) const;
+
+  Form form_;
+  bool is_integer_;
+  std::vector<double> sizes_;
+  double factor_ = 0;  // The largest value that is multiplied.
+  int guard_bits_;     // The fraction bits that every partial sum needs.
+  int position_bits_;
+  Scaled position_;
+  bool takes_high_word_ = false;  // Of 64-bit products, as 32 bits are too few.
+};
 
 /// One column per term.
 std::vector<Column> term_columns(const Curve& curve, std::span<const Terms> pieces,
                                  std::span<const int> exponents);
 
 /// Stores the columns from `first` on, and reads the terms of one segment.
-std::vector<Value> read_terms(const Site& site, Form form, std::span<const Column> columns,
-                              std::size_t first, Value segment, int fraction_bits);
+std::vector<Scaled> read_terms(const Site& site, const Horner& horner, Form form,
+                               std::span<const Column> columns, std::size_t first, Value segment);
 
 }  // namespace bitbudget::piecewise

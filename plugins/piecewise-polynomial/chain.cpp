@@ -13,15 +13,15 @@ struct Stored {
   std::vector<Column> values;  // At the knots; or the first of them, and the rises.
   std::vector<Column> places;  // Knots or lengths, in units; or mantissas and exponents.
   std::int64_t longest = 0;    // In units, or the greatest mantissa.
-  Precision precision;
+  Horner horner;
   double price = 0;
 };
 
 Stored stored_as(const Curve& curve, const Chain& chain, ChainStorage storage) {
   const CostModel& costs = curve.cost_model();
   std::vector<Column> terms = term_columns(curve, chain.pieces, chain.exponents);
-  const Precision precision(curve, Form::ends, chain.pieces, terms);
-  Stored stored{&chain, std::move(terms), {}, {}, 0, precision};
+
+  Stored stored{&chain, std::move(terms), {}, {}, 0, Horner(curve, Form::ends, chain.pieces)};
   std::vector<double> values{chain.pieces.front()[0]};
   std::vector<double> knots{0};
   std::vector<double> mantissas;
@@ -44,7 +44,7 @@ Stored stored_as(const Curve& curve, const Chain& chain, ChainStorage storage) {
 
   constexpr double kLongDivision = 800;
   constexpr double kVariableShifts = 32;
-  const bool is_wide = bits_needed({0, stored.longest}) + precision.position_bits() > 31;
+  const bool is_wide = bits_needed({0, stored.longest}) + stored.horner.position_bits() > 31;
   stored.price = total_price(std::span(stored.terms).subspan(2)) + total_price(stored.values) +
                  total_price(stored.places) +
                  code_price(costs, (is_wide ? kLongDivision : 0) +
@@ -120,31 +120,32 @@ Written write_chain(const Curve& curve, std::span<const Chain> chains, ChainStor
   }
   if (!best) throw KernelError("no uneven segments hold the tolerance");
 
-  const Precision& precision = best->precision;
-  const int fraction_bits = precision.fraction_bits();
+  Horner& horner = best->horner;
   Found found;
-  std::vector<Value> terms;
+  std::vector<Scaled> terms;
   if (storage == ChainStorage::differences) {
-    const int exponent = best->chain->exponents[0];
+    const int exponent = std::min(best->values[0].exponent(), best->values[1].exponent());
     const auto rise = best->values[1].store(site.builder, site.prefix + "rises",
-                                            "The rise along each segment", -exponent);
-    const Variable start = site.builder.variable(best->values[0].store(
-        site.builder, site.prefix + "start", "The first value", -exponent)(0));
+                                            "The rise along each segment", exponent);
+    const Variable start = site.builder.variable(
+        best->values[0].store(site.builder, site.prefix + "start", "The first value", exponent)(0));
     found = scan(*best, site, [&](Value i) { start.set(start.get() + rise(i)); });
-    terms = {start.get() << (exponent + fraction_bits), rise(found.segment)
-                                                            << (exponent + fraction_bits - 1)};
+    terms = {horner.term(0, start.get(), exponent),
+             horner.term(1, rise(found.segment), exponent - 1)};
   } else {
     found = storage == ChainStorage::scan ? scan(*best, site, [](Value) {}) : bisect(*best, site);
-    const auto value = best->values[0].store(site.builder, site.prefix + "values",
-                                             "The value at each knot", fraction_bits);
-    terms = {value(found.segment), (value(found.segment + 1) - value(found.segment)) >> 1};
+    const int exponent = best->values[0].exponent();
+    const auto value =
+        best->values[0].store(site.builder, site.prefix + "values", "The value at each knot");
+    terms = {horner.term(0, value(found.segment), exponent),
+             horner.term(1, value(found.segment + 1) - value(found.segment), exponent - 1)};
   }
-  std::ranges::copy(read_terms(site, Form::ends, best->terms, 2, found.segment, fraction_bits),
+  std::ranges::copy(read_terms(site, horner, Form::ends, best->terms, 2, found.segment),
                     std::back_inserter(terms));
-  const int bits = precision.position_bits();
-  const auto times = precision.times({found.segment, position(*best, found, bits), bits}, true);
+  const int bits = horner.position_bits();
+  horner.place_at({found.segment, position(*best, found, bits), bits}, true);
   const std::vector<std::int64_t>& knots = best->chain->knots;
-  return {precision.result(horner(Form::ends, terms, times)),
+  return {horner.result(horner.evaluate(terms)),
           {knots.begin(), knots.end() - 1},
           static_cast<int>(terms.size()) - 1};
 }

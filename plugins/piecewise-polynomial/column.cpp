@@ -9,8 +9,6 @@
 namespace bitbudget::piecewise {
 namespace {
 
-constexpr int kAllZeros = 1000;
-
 double table_price(const CostModel& cost_model, std::size_t count, CodeRange codes) {
   constexpr double kDecoderShare = 28;
   const auto entries = static_cast<double>(count);
@@ -31,10 +29,7 @@ Column::Column(const CostModel& cost_model, std::span<const double> values, int 
     codes_.push_back(std::llround(code));
     all_bits |= static_cast<std::uint64_t>(codes_.back());
   }
-  if (all_bits == 0) {
-    exponent_ = kAllZeros;
-    return;
-  }
+  if (all_bits == 0) return;
   negated_ = std::ranges::max(codes_) <= 0;
   const int zeros = std::countr_zero(all_bits);
   exponent_ += zeros;
@@ -50,16 +45,20 @@ Column::Column(const CostModel& cost_model, std::span<const double> values, int 
   for (std::int64_t& code : codes_) code -= low;
 }
 
+Column::Reader Column::store(Builder& builder, const std::string& name,
+                             const std::string& meaning) const {
+  return store(builder, name, meaning, exponent_);
+}
+
 Column::Reader Column::store(Builder& builder, const std::string& name, const std::string& meaning,
-                             int fraction_bits) const {
-  if (exponent_ == kAllZeros) return [](Value) { return Value(0); };
+                             int exponent) const {
   const std::string about = (negated_ ? "Minus: " : "") + meaning;
   const Value bias =
       bias_ == 0 ? Value(0) : builder.number(name + "_least", about + ", the least", bias_);
   const bool is_flat = std::ranges::all_of(codes_, [](std::int64_t code) { return code == 0; });
   const TableRef table =
       builder.table(name, about + (bias_ == 0 ? "" : ", above the least"), codes_);
-  return [=, shift = exponent_ + fraction_bits, negated = negated_,
+  return [=, shift = exponent_ - exponent, negated = negated_,
           single = codes_.size() == 1](Value index) {
     const Value value = (is_flat ? bias : table[single ? 0 : index] + bias) << shift;
     return negated ? -value : value;

@@ -18,13 +18,16 @@ class Column {
 
   /// What it adds to the cost, with a share of the decoder if it is packed.
   [[nodiscard]] double price() const { return price_; }
-  /// The values are multiples of 2^exponent(); all zeros are multiples of anything.
+  /// The values are multiples of 2^exponent().
   [[nodiscard]] int exponent() const { return exponent_; }
 
-  /// Reads entries in steps of 2^-fraction_bits, which must be no coarser than the column's.
+  /// Reads entries, in steps of 2^exponent().
   using Reader = std::function<Value(Value index)>;
+  [[nodiscard]] Reader store(Builder& builder, const std::string& name,
+                             const std::string& meaning) const;
+  /// In steps of a finer power of two.
   [[nodiscard]] Reader store(Builder& builder, const std::string& name, const std::string& meaning,
-                             int fraction_bits) const;
+                             int exponent) const;
 
  private:
   std::vector<std::int64_t> codes_;

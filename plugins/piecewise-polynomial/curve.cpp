@@ -49,10 +49,14 @@ Interval Curve::corridor(double wanted, double allowance) const {
     const double half = limit - (type.bits == 32 ? std::abs(wanted) * 0x1p-24 : 0);
     return {wanted - half, wanted + half};
   }
-  if (!counts_codes_) return {wanted - limit + 1, wanted + limit};
   const double nearest = std::round(wanted);
-  return {std::min(nearest, std::ceil(wanted - limit)),
-          std::max(nearest, std::floor(wanted + limit)) + 1};
+  const Interval codes{std::min(nearest, std::ceil(wanted - limit)),
+                       std::max(nearest, std::floor(wanted + limit)) + 1};
+  // Staying below the type's top saves the clamp.
+  const auto top = static_cast<double>(type.codes().high) + 1;
+  if (codes.high > top && codes.low < top)
+    return {counts_codes_ ? codes.low : std::min(wanted - limit + 1, top - 1), top};
+  return counts_codes_ ? codes : Interval{wanted - limit + 1, wanted + limit};
 }
 
 Interval Curve::corridor_at(double code, std::size_t& hint) const {
@@ -78,7 +82,8 @@ void Curve::cut_flat_ends(const Sample& sample, std::size_t port) {
       return corridor(sample.wanted[port][i], sample.allowance[port][i]);
     };
     Interval common = own(row);
-    for (; row + step < codes.size() && overlap(common, own(row + step)).width() >= 1.5 * finest_;
+    for (; row + step < codes.size() && overlap(common, own(row + step)).width() >=
+                                            std::min(1.5 * finest_, own(row + step).width());
          row += step) {
       common = overlap(common, own(row + step));
     }
@@ -89,8 +94,10 @@ void Curve::cut_flat_ends(const Sample& sample, std::size_t port) {
   const auto whole = static_cast<double>(axis_.last);
   if (begin >= end) return;
   if (end < 0.875 * whole) {  // Less would not pay for the clamp.
-    narrowings_.emplace_back(end, tail);
-    axis_.last = std::llround(end);
+    // A round end suits cells whose length is a power of two.
+    const int coarse = std::max(0, bits_needed({0, std::llround(end)}) - 4);
+    axis_.last = std::llround(end) | ((std::int64_t{1} << coarse) - 1);
+    narrowings_.emplace_back(static_cast<double>(axis_.last), tail);
   }
   if (begin > 0.125 * whole) {
     narrowings_.emplace_back(begin, head);

@@ -47,7 +47,7 @@ Bands cell_rows(const Curve& curve, const Grid& grid, std::int64_t cell, int deg
 
 double locating_price(const Curve& curve, const Grid& grid) {
   int exponent = 0;
-  return std::frexp(grid.code(1), &exponent) == 0.5 ? 0 : code_price(curve.cost_model(), 6);
+  return std::frexp(grid.code(1), &exponent) == 0.5 ? 0 : code_price(curve.cost_model(), 12);
 }
 
 std::int64_t least_cells(const Curve& curve, int order,
@@ -91,8 +91,12 @@ void try_cell_counts(const Curve& curve, std::int64_t least, int order,
     cells = std::max<std::int64_t>(
         cells + 1, std::llround(static_cast<double>(cells) * std::pow(1.15, 1.0 / order)));
   }
-  const auto round = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(least)));
-  if (round <= std::min<std::int64_t>(64, most_cells(curve))) attempt(round);
+  // Cells whose length is a power of two are found without a multiplication.
+  const auto span = static_cast<std::uint64_t>(curve.axis().last) + 1;
+  const std::uint64_t length =
+      std::bit_floor((span + span / 64) / static_cast<std::uint64_t>(least));
+  const auto round = static_cast<std::int64_t>((span + length - 1) / length);
+  if (round <= std::min<std::int64_t>(128, most_cells(curve))) attempt(round);
 }
 
 Written write_even(const Curve& curve, int degree, const Site& site) {
@@ -125,12 +129,12 @@ Written write_even(const Curve& curve, int degree, const Site& site) {
   if (best.empty()) throw KernelError("no rounding of equal segments holds the tolerance");
 
   const Grid grid(curve.axis(), std::ssize(best));
-  const Precision precision(curve, Form::powers, best, columns);
-  const Grid::Place place = grid.locate(site.code, degree == 0 ? 0 : precision.position_bits());
-  const std::vector<Value> terms =
-      read_terms(site, Form::powers, columns, 0, place.cell, precision.fraction_bits());
-  return {precision.result(horner(Form::powers, terms, precision.times(place, true))), grid.edges(),
-          degree};
+  Horner horner(curve, Form::powers, best);
+  const Grid::Place place = grid.locate(site.code, degree == 0 ? 0 : horner.position_bits());
+  horner.place_at(place, true);
+  return {horner.result(
+              horner.evaluate(read_terms(site, horner, Form::powers, columns, 0, place.cell))),
+          grid.edges(), degree};
 }
 
 }  // namespace bitbudget::piecewise

@@ -76,11 +76,15 @@ Written write_single(const Curve& curve, std::optional<int> degree, Form form, c
       coarsened(curve, grid, form, first_that_holds(curve, grid, degree, form, balanced_exponents));
   const auto piece = std::span(&single.terms, 1);
   const std::vector<Column> columns = term_columns(curve, piece, single.exponents);
-  const Precision precision(curve, form, piece, columns);
-  const auto times = precision.times(grid.locate(site.code, precision.position_bits()), true);
-  std::vector<Value> terms = read_terms(site, form, columns, 0, 0, precision.fraction_bits());
-  if (form == Form::ends) terms[1] = (terms[1] - terms[0]) >> 1;
-  return {precision.result(horner(form, terms, times)), {0}, static_cast<int>(columns.size()) - 1};
+  Horner horner(curve, form, piece);
+  horner.place_at(grid.locate(site.code, horner.position_bits()), true);
+  std::vector<Scaled> terms = read_terms(site, horner, form, columns, 0, 0);
+  if (form == Form::ends) {
+    const int bits = std::max(terms[0].fraction_bits, terms[1].fraction_bits);
+    terms[1] = horner.term(
+        1, scaled(terms[1].value, bits - terms[1].fraction_bits) - terms[0].in(bits), -bits - 1);
+  }
+  return {horner.result(horner.evaluate(terms)), {0}, static_cast<int>(columns.size()) - 1};
 }
 
 Written write_single_loop(const Curve& curve, std::optional<int> degree, const Site& site) {
@@ -90,16 +94,13 @@ Written write_single_loop(const Curve& curve, std::optional<int> degree, const S
                        [](int top, int exponent) { return std::vector(top + 1, exponent); });
   const Column column(curve.cost_model(), Terms(single.terms.rbegin(), single.terms.rend()),
                       single.exponents.front());
-  const Precision precision(curve, Form::powers, std::span(&single.terms, 1),
-                            std::span(&column, 1));
-  const auto times = precision.times(grid.locate(site.code, precision.position_bits()), true);
+  Horner horner(curve, Form::powers, std::span(&single.terms, 1));
+  horner.place_at(grid.locate(site.code, horner.position_bits()), true);
   const auto read = column.store(site.builder, site.prefix + "powers",
-                                 "The factors of s^n down to s^0, where s runs from -1 to 1",
-                                 precision.fraction_bits());
-  const Variable sum = site.builder.variable(0);
-  site.builder.repeat(std::ssize(single.terms),
-                      [&](Value k) { sum.set(times(sum.get()) + read(k)); });
-  return {precision.result(sum.get()), {0}, static_cast<int>(single.terms.size()) - 1};
+                                 "The factors of s^n down to s^0, where s runs from -1 to 1");
+  return {horner.result(horner.evaluate(site.builder, read, column.exponent())),
+          {0},
+          static_cast<int>(single.terms.size()) - 1};
 }
 
 }  // namespace bitbudget::piecewise

@@ -142,7 +142,7 @@ std::vector<Value> read_differences(const Stored& stored, int degree, Value cell
     const bool is_residual = !stored.base.columns.empty();
     const auto read = stored.columns[0].store(
         site.builder, site.prefix + (is_residual ? "residuals" : "spline"),
-        fmt::format("The coefficients of a B-spline of degree {}", degree), -stored.exponent);
+        fmt::format("The coefficients of a B-spline of degree {}", degree), stored.exponent);
     std::vector<Value> coefficients;
     for (int k = 0; k <= degree; ++k) coefficients.push_back(read(cell + k));
     return forward_differences(coefficients);
@@ -151,11 +151,11 @@ std::vector<Value> read_differences(const Stored& stored, int degree, Value cell
   for (std::size_t k = 0; k < order; ++k) {
     sums.push_back(site.builder.variable(stored.columns[k].store(
         site.builder, fmt::format("{}first{}", site.prefix, k),
-        fmt::format("The first difference of order {}", k), -stored.exponent)(0)));
+        fmt::format("The first difference of order {}", k), stored.exponent)(0)));
   }
   const auto read = stored.columns.back().store(
       site.builder, site.prefix + "differences",
-      fmt::format("Differences of order {} of a B-spline's coefficients", order), -stored.exponent);
+      fmt::format("Differences of order {} of a B-spline's coefficients", order), stored.exponent);
   const auto last = static_cast<std::int64_t>(stored.values.size() - order) - 1;
   site.builder.repeat(stored.spline->grid().cells() - 1, [&](Value i) {
     site.builder.exit_if(cell < i + 1);
@@ -167,33 +167,35 @@ std::vector<Value> read_differences(const Stored& stored, int degree, Value cell
   return differences;
 }
 
-Value write_base(const Curve& curve, const Stored& stored, int fraction_bits, const Site& site) {
+Scaled write_base(const Curve& curve, const Stored& stored, const Site& site) {
   const Base& base = stored.base;
-  if (base.columns.empty()) return 0;
+  if (base.columns.empty()) return {};
   const Column& column = base.columns.front();
   if (base.stride_bits == 0) {
-    if (base.nodes[0] == 0) return 0;
-    const Value slope =
-        column.store(site.builder, site.prefix + "slope",
-                     "The slope of the line under the residuals", -column.exponent())(0);
-    const int shift = column.exponent() + fraction_bits;
-    const int dropped = std::max(0, -std::ilogb(base.nodes[0]) - fraction_bits - 2);
-    return scaled(slope * (site.code >> dropped), shift + dropped);
+    if (base.nodes[0] == 0) return {};
+    const Value slope = column.store(site.builder, site.prefix + "slope",
+                                     "The slope of the line under the residuals")(0);
+    const int dropped =
+        std::max(0, std::ilogb(Curve::kReserve * curve.finest() / 2 / base.nodes[0]));
+    return {slope * (site.code >> std::min(dropped, 60)),
+            -column.exponent() - std::min(dropped, 60),
+            std::abs(base.nodes[0]) * static_cast<double>(curve.axis().last + 1)};
   }
   std::vector<Terms> pieces;
   for (std::size_t i = 0; i + 1 < base.nodes.size(); ++i)
     pieces.push_back({base.nodes[i], base.nodes[i + 1] - base.nodes[i]});
-  const Precision precision(curve, Form::powers, pieces, base.columns);
+  Horner horner(curve, Form::powers, pieces);
   const Grid::Place fine = stored.spline->grid().locate(
-      site.code, std::max(1, precision.position_bits() - base.stride_bits));
+      site.code, std::max(1, horner.position_bits() - base.stride_bits));
   const Value within =
       ((fine.cell & ((1 << base.stride_bits) - 1)) << fine.fraction_bits) + fine.fraction;
-  const auto read = column.store(site.builder, site.prefix + "coarse",
-                                 "The coarse table under the residuals", precision.fraction_bits());
+  const auto read =
+      column.store(site.builder, site.prefix + "coarse", "The coarse table under the residuals");
   const Value node = fine.cell >> base.stride_bits;
-  const auto times = precision.times({node, within, fine.fraction_bits + base.stride_bits}, false);
-  return scaled(read(node) + times(read(node + 1) - read(node)),
-                fraction_bits - precision.fraction_bits());
+  horner.place_at({node, within, fine.fraction_bits + base.stride_bits}, false);
+  return horner.evaluate(
+      std::vector{horner.term(0, read(node), column.exponent()),
+                  horner.term(1, read(node + 1) - read(node), column.exponent())});
 }
 
 }  // namespace
@@ -212,15 +214,15 @@ Written write_spline(const Curve& curve, int degree, const Splines& splines, Spl
   for (auto first = stored.values.begin(); first + degree != stored.values.end(); ++first) {
     pieces.push_back(spline_powers(forward_differences(Terms(first, first + degree + 1))));
   }
-  const Column unit(curve.cost_model(), std::vector{std::ldexp(1.0, stored.exponent)},
-                    stored.exponent);
-  const Precision precision(curve, Form::powers, pieces, std::span(&unit, 1));
-  const Grid::Place place = stored.spline->grid().locate(site.code, precision.position_bits());
-  std::vector<Value> powers = spline_powers(read_differences(stored, degree, place.cell, site));
-  for (Value& power : powers) power = power << (stored.exponent + precision.fraction_bits());
-  const Value sum = horner(Form::powers, powers, precision.times(place, false)) +
-                    write_base(curve, stored, precision.fraction_bits(), site);
-  return {precision.result(sum), stored.spline->grid().edges(), degree};
+  Horner horner(curve, Form::powers, pieces);
+  const Grid::Place place = stored.spline->grid().locate(site.code, horner.position_bits());
+  horner.place_at(place, false);
+  std::vector<Scaled> terms;
+  for (const Value& power : spline_powers(read_differences(stored, degree, place.cell, site))) {
+    terms.push_back(horner.term(terms.size(), power, stored.exponent));
+  }
+  return {horner.result(horner.add(horner.evaluate(terms), write_base(curve, stored, site))),
+          stored.spline->grid().edges(), degree};
 }
 
 }  // namespace bitbudget::piecewise

@@ -22,7 +22,7 @@ template <class Number>
 std::vector<Number> spline_powers(const std::vector<Number>& differences) {
   const auto& d = differences;
   if (d.size() == 2) return d;
-  if (d.size() == 3) return {d[0] * 2 + d[1], d[1] * 2, d[2]};
+  if (d.size() == 3) return {d[0] + d[0] + d[1], d[1] + d[1], d[2]};
   return {(d[0] + d[1]) * 6 + d[2], (d[1] * 2 + d[2]) * 3, d[2] * 3, d[3]};
 }
 
