@@ -70,8 +70,9 @@ std::string figures_table(const Design& design) {
 
 std::string outcome_text(const Contestant& contestant, const CostUnit& unit) {
   if (!contestant.design) return contestant.reason;
-  return fmt::format("error {} at {} {}", errors_text(*contestant.design),
-                     number_text(std::ceil(contestant.cost)), unit.name);
+  return fmt::format("error {} at {} {}{}{}", errors_text(*contestant.design),
+                     number_text(std::ceil(contestant.cost)), unit.name,
+                     contestant.reason.empty() ? "" : "; ", contestant.reason);
 }
 
 std::string fit_table(const FitSummary& summary, const CostUnit& unit) {

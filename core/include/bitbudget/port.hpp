@@ -80,6 +80,7 @@ struct Output : Port {
   std::string where;
   std::string formula;
   std::optional<double> max_error;
+  std::optional<double> modulo;  ///< Errors are taken around a circle of this size.
   std::string formula_where;
   std::optional<double> max_relative_error;
   int monotonic = 0;                             ///< 1 for rising, -1 for falling.

@@ -20,6 +20,8 @@ struct Goal {
   std::string cost = "flash";
   std::string error_model = "calibrated";
   std::vector<std::string> approximators;  ///< Empty: all that suit the target.
+  bool is_rms = false;                     ///< The error is a root mean square, not the largest.
+  std::string weight;  ///< A formula for how often each input occurs; empty for evenly.
   bool equal_bits = false;
   std::uint64_t seed = 0;
   std::optional<double> max_instructions;

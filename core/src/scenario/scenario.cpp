@@ -44,6 +44,7 @@ std::vector<Option> input_options() {
 std::vector<Option> output_options() {
   return port_options(
       {{"max_error", Type::number, "", "This output's own limit."},
+       {"modulo", Type::number, "", "Errors are taken around a circle of this size."},
        {"max_relative_error", Type::number, "", "Its limit as a share of the true value."},
        {"monotonic", Type::text, "", "rising or falling."},
        {"exact", Type::pairs, "", "Points that it must hit."},
@@ -55,6 +56,8 @@ std::vector<Option> goal_options() {
           {"budget", Type::text, "", "The largest size."},
           {"max_instructions", Type::number, "", "For one call, at worst."},
           {"symmetry", Type::flag, "true", "Whether designs may fold the target."},
+          {"metric", Type::text, "'max'", "max or rms."},
+          {"weight", Type::text, "", "How often each input occurs, for rms."},
           {"cost", Type::text, "'flash'", "The cost model."},
           {"error_model", Type::text, "'calibrated'", "The error model."},
           {"approximators", Type::texts, "[]", "Which may compete."},
@@ -139,6 +142,7 @@ Input read_input(const Settings& table, std::set<std::string>& taken) {
 Output read_output(const Settings& table, std::set<std::string>& taken) {
   auto output = read_port<Output>(table, taken);
   output.max_error = positive(table, "max_error");
+  output.modulo = positive(table, "modulo");
   output.max_relative_error = positive(table, "max_relative_error");
   if (output.max_relative_error >= 1)
     table.refuse("max_relative_error", "is a share of the true value; write 0.01 for 1%");
@@ -161,6 +165,11 @@ Goal read_goal(const Settings& table) {
                 table.integer("seed", 0, std::numeric_limits<long>::max())),
             .max_instructions = positive(table, "max_instructions"),
             .symmetry = table.flag("symmetry")};
+  goal.is_rms = table.choice("metric", std::vector<std::string>{"max", "rms"}) == 1;
+  if (table.has("weight")) {
+    if (!goal.is_rms) table.refuse("weight", "goes with metric = \"rms\"; add that, or remove it");
+    goal.weight = table.text("weight");
+  }
   for (const std::string& name : table.texts("approximators")) {
     if (std::ranges::count(goal.approximators, name) == 0) goal.approximators.push_back(name);
   }
