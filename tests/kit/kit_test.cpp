@@ -50,7 +50,8 @@ TEST_CASE_FIXTURE(Workspace, "the tutorial works word for word on the installed 
 }
 
 TEST_CASE_FIXTURE(Workspace, "our own plugins conform") {
-  const std::map<std::string, std::string> scenarios{{"arm", "puma"}, {"classes", "led_display"}};
+  const std::map<std::string, std::string> scenarios{
+      {"arm", "puma"}, {"classes", "led_display"}, {"samples", "pt100"}};
   for (const auto& entry : std::filesystem::directory_iterator(own_folder)) {
     std::string command = fmt::format("bitbudget check-plugin '{}'", entry.path().string());
     if (const auto found = scenarios.find(entry.path().stem()); found != scenarios.end())
