@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bitbudget/error.hpp>
 #include <bitbudget/formula.hpp>
+#include <bitbudget/table_reader.hpp>
 #include <cctype>
 
 #include "text.hpp"
@@ -16,9 +17,12 @@ using Words = std::vector<std::string>;
 
 constexpr std::string_view command_line = "command line";
 
-std::vector<Flag> formula_flags() {
+std::vector<Flag> one_liner_flags() {
   return {
       {"formula", "[NAME=]EXPR", "An output, in place of a scenario file", true},
+      {"data", "FILE", "A table of samples, in place of a scenario file"},
+      {"input", "COLUMN", "A column of --data that is an input", true},
+      {"target", "COLUMN", "A column of --data that is an output", true},
       {"range", "[NAME=]LOW:HIGH", "One per variable, by name or in order of appearance", true},
       {"input-type", "[NAME=]TYPE", "f32 (default), f64, u1 to u32, or i2 to i32", true},
       {"input-step", "[NAME=]STEP", "An integer code stands for (code - zero) * step", true},
@@ -119,7 +123,7 @@ std::string input_tables(const Arguments& arguments, const Words& variables) {
   const Words types = per_port(arguments, "input-type", variables, true);
   for (std::size_t i = 0; i < variables.size(); ++i) {
     const std::string& range = ranges[i];
-    if (range.empty() && types[i].empty()) {
+    if (range.empty() && types[i].empty() && !arguments.has("data")) {
       throw InputError(fmt::format(
           "the formula's variable {0} has no range; add --range {0}=LOW:HIGH", variables[i]));
     }
@@ -150,7 +154,36 @@ Words variables_in(const std::vector<Named>& formulas) {
   return variables.empty() ? Words{"x"} : variables;
 }
 
-std::string one_liner_toml(const Arguments& arguments) {
+std::string data_toml(const Arguments& arguments) {
+  if (arguments.has("formula"))
+    throw InputError("give --data or --formula; formulas on columns go in a scenario file");
+  Words inputs = arguments.values("input");
+  Words outputs = arguments.values("target");
+  Words columns = inputs;
+  columns.insert(columns.end(), outputs.begin(), outputs.end());
+  if (inputs.empty() || outputs.empty())
+    throw InputError("--data needs --input COLUMN and --target COLUMN, each at least once");
+
+  const TableReader table(arguments.value("data"), columns);
+  std::vector<bool> taken(table.names().size());
+  for (const std::string& column : columns) {
+    const std::size_t place = table.column(column);
+    if (taken[place])
+      throw InputError(
+          fmt::format("column '{}' is named twice; give it to one --input or --target", column));
+    taken[place] = true;
+  }
+  for (std::string& name : inputs) name = table.port_name(name);
+  for (std::string& name : outputs) name = table.port_name(name);
+  return fmt::format("[target]\nkind = 'samples'\nfile = {}\n",
+                     toml_string(arguments.value("data"))) +
+         input_tables(arguments, inputs) + joined(port_tables(arguments, "output", outputs), "");
+}
+
+std::string formula_toml(const Arguments& arguments) {
+  if (arguments.has("input") || arguments.has("target"))
+    throw InputError(
+        "--input and --target name columns of --data FILE, and do not go with --formula");
   std::vector<Named> formulas;
   for (const std::string& word : arguments.values("formula")) formulas.push_back(split_name(word));
   const Words variables = variables_in(formulas);
@@ -187,19 +220,26 @@ Words shorthands(const Arguments& arguments) {
 }
 
 Scenario one_liner(const Arguments& arguments, const Words& assignments) {
-  if (!arguments.has("formula"))
-    throw InputError("give a scenario file, or --formula 'sin(x)' --range 0:pi/2 --max-error 1e-4");
+  const bool has_data = arguments.has("data");
+  if (!has_data && !arguments.has("formula")) {
+    throw InputError(
+        "give a scenario file, or --formula 'sin(x)' --range 0:pi/2 --max-error 1e-4, or --data "
+        "FILE --input COLUMN --target COLUMN --max-error 0.1");
+  }
   if (!arguments.has("max-error") && !arguments.has("budget") && assignments.empty()) {
     throw InputError("give a goal, such as --max-error 1e-4 or --budget '128 B'");
   }
   Words lines = shorthands(arguments);
-  if (!arguments.has("name")) lines.emplace_back("name='approximation'");
-  lines.push_back(one_liner_toml(arguments));
+  if (!arguments.has("name")) {
+    lines.push_back("name=" + toml_string(has_data ? name_from_file(arguments.value("data"))
+                                                   : "approximation"));
+  }
+  lines.push_back(has_data ? data_toml(arguments) : formula_toml(arguments));
   return parse_scenario(joined(lines, "\n"), command_line, assignments);
 }
 
 Scenario from_file(const std::string& file, const Arguments& arguments, const Words& assignments) {
-  for (const Flag& flag : formula_flags()) {
+  for (const Flag& flag : one_liner_flags()) {
     if (arguments.has(flag.name)) {
       throw InputError(fmt::format(
           "--{} does not go with a scenario file, which '{}' is taken for; change a file's keys "
@@ -222,7 +262,7 @@ std::vector<Flag> with_scenario_flags(std::vector<Flag> flags) {
                 {"approximator", "NAME", "Let only these compete", true},
                 {"name", "NAME", "Of the C function and its files"},
                 {"set", "KEY=VALUE", "Change any key of the scenario: goal.seed=1", true}});
-  for (Flag& flag : formula_flags()) flags.push_back(std::move(flag));
+  for (Flag& flag : one_liner_flags()) flags.push_back(std::move(flag));
   return flags;
 }
 

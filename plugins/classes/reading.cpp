@@ -1,14 +1,17 @@
 #include "reading.hpp"
 
 #include <fmt/core.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
 #include <bitbudget/table_reader.hpp>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 #include <limits>
 #include <map>
+#include <memory>
 #include <utility>
 
 namespace bitbudget {
@@ -34,13 +37,25 @@ void refuse_missing(const TableReader& rows, std::size_t place) {
   }
 }
 
-/// What "red", "RED" and "red." share. Short words such as "a" and "A" are often meant to differ.
+/// What "red", "RED" and "red." share, and the ways that Unicode has to write one letter. Short
+/// words such as "a" and "A" are often meant to differ.
 std::string loose_spelling(std::string_view word) {
-  std::string loose(word);
-  if (loose.size() < 3) return loose;
-  if (loose.ends_with('.')) loose.pop_back();
-  for (char& c : loose) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return loose;
+  const bool is_short = word.size() < 3;
+  if (!is_short && word.ends_with('.')) word.remove_suffix(1);
+  utf8proc_uint8_t* mapped = nullptr;
+  const auto size = utf8proc_map(
+      reinterpret_cast<const utf8proc_uint8_t*>(word.data()), std::ssize(word), &mapped,
+      static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_COMPAT |
+                                     (is_short ? 0 : UTF8PROC_CASEFOLD)));
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(mapped, std::free);
+  return size < 0 ? std::string(word) : std::string(mapped, mapped + size);
+}
+
+/// Such as "1 200", "1,200.5", "$3" or "15%": no number to the reader, but hardly a category.
+bool is_dressed_number(std::string_view cell) {
+  if (cell.starts_with('-')) cell.remove_prefix(1);
+  return cell.find_first_of("0123456789") != std::string_view::npos &&
+         cell.find_first_not_of("0123456789 ,.'%$€£") == std::string_view::npos;
 }
 
 /// The words of one column, each with a code.
@@ -63,7 +78,8 @@ class Vocabulary {
     }
     const auto [twin, is_new] = spellings_.emplace(loose_spelling(word), word);
     if (!is_new && !listed_) {
-      rows.refuse(column, fmt::format("'{:.60}' is '{:.60}' in earlier rows; spell it one way, or "
+      rows.refuse(column, fmt::format("'{:.60}' is '{:.60}' in earlier rows, but for case, a full "
+                                      "stop or the form of a letter; spell it one way, or "
                                       "list the column under categories to keep both",
                                       word, twin->second));
     }
@@ -124,7 +140,8 @@ std::vector<bool> survey_words(TableReader& rows) {
   std::vector<int> lead(rows.names().size());
   for (int row = 0; row < surveyed_rows && rows.next(); ++row) {
     for (std::size_t i = 0; i < lead.size(); ++i) {
-      if (!is_missing(rows.text(i))) lead[i] += rows.is_number(i) ? -1 : 1;
+      if (!is_missing(rows.text(i)))
+        lead[i] += rows.is_number(i) || is_dressed_number(rows.text(i)) ? -1 : 1;
     }
   }
   std::vector<bool> words(lead.size());
@@ -266,6 +283,11 @@ class Reader {
 
   static double read_number(const TableReader& rows, std::size_t place) {
     refuse_missing(rows, place);
+    if (!rows.is_number(place) && is_dressed_number(rows.text(place))) {
+      rows.refuse(place, fmt::format("'{:.60}' is not a plain number; drop its unit or thousands "
+                                     "separators, or list the column under categories or ignore",
+                                     rows.text(place)));
+    }
     if (!rows.is_number(place)) {
       rows.refuse(place, fmt::format("'{:.60}' is not a number, unlike most of the column; correct "
                                      "it, or list the column under categories or ignore",

@@ -100,6 +100,10 @@ TEST_CASE("what is wrong with a table is named by file and line") {
   refused("NA,4,red\n", "", "", {"train.csv:5", "'label'", "missing"});
   refused("b,4,RED\n", "", "", {"train.csv:5", "'RED' is 'red'"});
   refused("b,4,red.\n", "", "", {"train.csv:5", "'red.' is 'red'"});
+  refused("b,4,ｒｅｄ\n", "", "", {"train.csv:5", "is 'red'"});
+  refused("b,4,ros\u00E9\nb,5,rose\u0301\n", "", "", {"train.csv:6", "form of a letter"});
+  refused("b,1 200,red\nb,1 300,red\nb,$4,red\nb,5%,red\n", "", "",
+          {"train.csv:5", "thousands separators"});
   CHECK(load(good + "A,4,red\n").labels == Words{"A", "a", "b"});
   CHECK(load(good + "NA,4,RED\n", "categories = ['hue', 'label']").labels.size() == 3);
   refused("b,four,red\n", "", "", {"train.csv:5", "'four' is not a number"});

@@ -15,7 +15,8 @@ namespace bitbudget {
 class TableReader {
  public:
   /// The first row that holds the `expected` column names is the header. Without such a row, it is
-  /// the row of words above the data.
+  /// the row of words above the data. If three are expected (two inputs, then the output), a matrix
+  /// reads as those three columns, with a row for each of its cells.
   explicit TableReader(const std::filesystem::path& file,
                        const std::vector<std::string>& expected = {});
   /// `stream` must outlive the reader. `origin` is its name in messages.
@@ -31,6 +32,8 @@ class TableReader {
   [[nodiscard]] std::optional<std::size_t> find(std::string_view name) const;
   /// As `find`, but a missing column throws, suggesting the nearest.
   [[nodiscard]] std::size_t column(std::string_view name) const;
+  /// A valid name for a port, close to `name`, that finds the same column. Throws as `column`.
+  [[nodiscard]] std::string port_name(std::string_view name) const;
 
   /// Moves to the next row of data, at first to the first; false at the end.
   bool next();
@@ -51,6 +54,9 @@ class TableReader {
   struct State;
   std::unique_ptr<State> state_;
 };
+
+/// The name of a C function that is made from `file`.
+std::string name_from_file(const std::filesystem::path& file);
 
 /// `text` as one CSV cell that a spreadsheet shows as text and never runs as a formula.
 std::string csv_cell(std::string_view text);

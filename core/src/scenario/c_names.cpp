@@ -68,6 +68,20 @@ bool belongs_to_stdint(std::string_view name) {
           (name.ends_with("_MAX") || name.ends_with("_MIN") || name.ends_with("_C")));
 }
 
+/// The runs of letters and digits, joined by underscores.
+std::string underscored(std::string_view text) {
+  std::string name;
+  for (const char c : text) {
+    if (is_name_character(c) && c != '_') {
+      name += c;
+    } else if (!name.empty() && name.back() != '_') {
+      name += '_';
+    }
+  }
+  if (name.ends_with('_')) name.pop_back();
+  return name;
+}
+
 }  // namespace
 
 bool is_argument_name(std::string_view name) {
@@ -80,16 +94,13 @@ bool is_function_name(std::string_view name) {
   return is_argument_name(name) && !is_math_function(name) && !listed(library_names, name);
 }
 
+std::string argument_name_from(std::string_view text) {
+  std::string name = underscored(text);
+  return is_argument_name(name) ? name : underscored("value " + name);
+}
+
 std::string function_name_from(std::string_view text) {
-  std::string name;
-  for (const char c : text) {
-    if (is_name_character(c) && c != '_') {
-      name += c;
-    } else if (!name.empty() && name.back() != '_') {
-      name += '_';
-    }
-  }
-  if (name.ends_with('_')) name.pop_back();
+  std::string name = underscored(text);
   if (name.empty()) return "approx";
   if (is_digit(name[0])) return "approx_" + name;
   return is_function_name(name) ? name : name + "_approx";

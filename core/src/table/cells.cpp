@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/words.hpp"
+#include "scenario/c_names.hpp"
 
 namespace bitbudget {
 namespace {
@@ -16,6 +17,19 @@ std::optional<double> parse_plain_number(std::string_view cell) {
   const auto [stop, failure] = std::from_chars(cell.data(), end, value);
   if (stop != end || failure != std::errc()) return std::nullopt;
   return value;
+}
+
+/// Spreadsheets of many countries group thousands by a no-break space, which means nothing else.
+void drop_group_spaces(std::string& number) {
+  for (const std::string_view space : {"\u00A0", "\u202F"}) {
+    for (std::size_t at = number.find(space); at != std::string::npos; at = number.find(space)) {
+      const std::size_t group = at + space.size();
+      const std::size_t end =
+          std::min(number.find_first_not_of("0123456789", group), number.size());
+      if (at == 0 || !is_digit(number[at - 1]) || end != group + 3) return;
+      number.erase(at, space.size());
+    }
+  }
 }
 
 bool is_unit_symbol(std::string_view symbol) {
@@ -42,6 +56,12 @@ std::size_t closing_brackets(std::string_view text) {
   return text.ends_with(']') ? text.rfind('[') : std::string_view::npos;
 }
 
+std::string name_key(std::string_view name) {
+  std::string key = lowercase(without_unit(name));
+  std::erase_if(key, [](char c) { return c == ' ' || c == '_' || c == '\n'; });
+  return key;
+}
+
 }  // namespace
 
 std::optional<double> parse_number(std::string_view cell) {
@@ -50,6 +70,7 @@ std::optional<double> parse_number(std::string_view cell) {
   std::string respelled(cell);
   if (cell.starts_with(typographic_minus)) respelled.replace(0, typographic_minus.size(), 1, '-');
   if (cell.starts_with('+') && !cell.starts_with("+-")) respelled.erase(0, 1);
+  drop_group_spaces(respelled);
   std::ranges::replace(respelled, ',', '.');
   return parse_plain_number(respelled);
 }
@@ -72,11 +93,28 @@ bool is_unit(std::string_view cell) {
   return is_unit_symbol(trimmed(cell.substr(0, cell.find_first_of("/*^"))));
 }
 
-std::string name_key(std::string_view name) {
+std::string_view without_unit(std::string_view name) {
   const std::size_t unit = closing_brackets(name);
-  std::string key = lowercase(unit == 0 ? name : name.substr(0, unit));
-  std::erase_if(key, [](char c) { return c == ' ' || c == '_' || c == '\n'; });
-  return key;
+  return unit == 0 ? name : name.substr(0, unit);
+}
+
+std::vector<std::size_t> matching_columns(std::string_view name,
+                                          std::span<const std::string> columns) {
+  std::vector<std::size_t> found;
+  const auto finds = [&](auto matches) {
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      if (matches(columns[i])) found.push_back(i);
+    }
+    return !found.empty();
+  };
+  if (finds([&](std::string_view column) { return column == name; })) return found;
+  const std::string key = name_key(name);
+  if (finds([&](std::string_view column) { return name_key(column) == key; })) return found;
+  finds([&](std::string_view column) {
+    return !parse_number(column) && (name_key(argument_name_from(column)) == key ||
+                                     name_key(argument_name_from(without_unit(column))) == key);
+  });
+  return found;
 }
 
 std::string csv_cell(std::string_view text) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace bitbudget {
 
@@ -15,7 +17,12 @@ char doubtful_mark(std::string_view number);
 /// Whether it reads like "[mm]", "kOhm" or "m/s".
 bool is_unit(std::string_view cell);
 
-/// What is left of a column's name without case, spaces, underscores and a unit in brackets.
-std::string name_key(std::string_view name);
+/// A column's name without the unit in brackets that may end it.
+std::string_view without_unit(std::string_view name);
+
+/// The columns that `name` stands for, by the strictest rule that finds any: spelt the same; the
+/// same but for case, spaces, underscores and a unit; the same once made a C identifier.
+std::vector<std::size_t> matching_columns(std::string_view name,
+                                          std::span<const std::string> columns);
 
 }  // namespace bitbudget

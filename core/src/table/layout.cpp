@@ -10,20 +10,7 @@
 namespace bitbudget {
 namespace {
 
-struct Row {
-  std::size_t first_line = 0;
-  std::size_t last_line = 0;
-  bool comment = false;
-  std::size_t span = 0;            ///< Counts trailing empty cells too.
-  std::vector<std::string> cells;  ///< Without those.
-  std::vector<bool> numeric;
-  std::size_t numbers = 0;
-
-  [[nodiscard]] bool fits(const Row& header) const {
-    return cells.size() <= header.cells.size() && header.cells.size() <= span;
-  }
-};
-using Rows = std::vector<Row>;
+constexpr std::string_view separators = "\t;,| ";
 
 /// The rows that hold anything. Comments lose their mark, for the header may be one.
 Rows split_rows(std::span<const std::string> lines, char separator) {
@@ -93,10 +80,8 @@ std::optional<std::size_t> header_by_names(const Rows& rows, std::size_t data,
     if (header && (i >= data || data == rows.size())) break;
     if (header && rows[i].comment && !rows[*header].comment) continue;
     if (header && rows[i].numbers > rows[*header].numbers) continue;
-    std::vector<std::string> keys;
-    for (const std::string& cell : rows[i].cells) keys.push_back(name_key(cell));
     const auto held = [&](const std::string& name) {
-      return std::ranges::find(keys, name_key(name)) != keys.end();
+      return !matching_columns(name, rows[i].cells).empty();
     };
     if (std::ranges::all_of(expected, held)) header = i;
   }
@@ -138,6 +123,7 @@ struct Reading {
   char separator = ',';
   Rows rows;
   std::optional<std::size_t> header;
+  bool named = false;  ///< The header holds the expected names.
   int merit = 0;
 };
 
@@ -147,6 +133,7 @@ Reading read_with(char separator, std::span<const std::string> lines,
   const Rows& rows = reading.rows;
   const std::size_t data = first_typical_row(rows);
   const auto named = header_by_names(rows, data, expected);
+  reading.named = named.has_value();
   reading.header = named ? named : header_by_shape(rows, data);
   if (!reading.header) return reading;
 
@@ -180,6 +167,25 @@ std::string decimal_marks(std::span<const Row> data, char separator) {
   return separator == ';' ? "," : ".";
 }
 
+std::optional<Layout> matrix_layout(std::span<const std::string> lines,
+                                    std::span<const std::string> expected,
+                                    const std::filesystem::path& origin) {
+  for (const char separator : separators) {
+    const Rows rows = split_rows(lines, separator);
+    const auto matrix = find_matrix(rows, expected, origin);
+    if (!matrix) continue;
+    const Row& top = rows[matrix->top_row];
+    return Layout{separator,
+                  {expected.begin(), expected.end()},
+                  top.first_line,
+                  top.last_line,
+                  decimal_marks(std::span(rows).subspan(matrix->top_row), separator),
+                  matrix,
+                  top.cells};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 bool has_comment_mark(std::string_view line) {
@@ -190,9 +196,12 @@ bool has_comment_mark(std::string_view line) {
 Layout find_layout(std::span<const std::string> lines, std::span<const std::string> expected,
                    const std::filesystem::path& origin) {
   Reading best;
-  for (const char separator : {'\t', ';', ',', '|', ' '}) {
+  for (const char separator : separators) {
     Reading reading = read_with(separator, lines, expected);
     if (reading.merit > best.merit) best = std::move(reading);
+  }
+  if (!best.named) {
+    if (auto layout = matrix_layout(lines, expected, origin)) return *layout;
   }
   if (!best.header) {
     std::string names;
@@ -213,8 +222,13 @@ Layout find_layout(std::span<const std::string> lines, std::span<const std::stri
     heading_lines = data[0].last_line;
     data = data.subspan(1);
   }
-  return {best.separator, header.cells, header.first_line, heading_lines,
-          decimal_marks(data, best.separator)};
+  return {best.separator,
+          header.cells,
+          header.first_line,
+          heading_lines,
+          decimal_marks(data, best.separator),
+          std::nullopt,
+          header.cells};
 }
 
 }  // namespace bitbudget

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "table/matrix.hpp"
 
 namespace bitbudget {
 
@@ -15,6 +18,8 @@ struct Layout {
   std::size_t header_line = 0;
   std::size_t heading_lines = 0;  ///< Titles, header and units: all that precedes the data.
   std::string decimal_marks;      ///< Those that are known not to group thousands.
+  std::optional<Matrix> matrix;
+  std::vector<std::string> top_row;  ///< The header's cells. Only for a matrix do `names` differ.
 };
 
 /// Throws InputError if there is no header, or if data lies above it.

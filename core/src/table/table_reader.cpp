@@ -6,11 +6,17 @@
 
 #include "base/input_file.hpp"
 #include "base/words.hpp"
+#include "scenario/c_names.hpp"
 #include "table/cells.hpp"
 #include "table/layout.hpp"
 #include "table/records.hpp"
 
 namespace bitbudget {
+namespace {
+
+std::string name_by_place(std::size_t column) { return fmt::format("column_{}", column + 1); }
+
+}  // namespace
 
 struct TableReader::State {
   /// Reads `stream`, or without one the file `name`.
@@ -31,7 +37,7 @@ struct TableReader::State {
     text = trimmed(text);
     if (text.size() == 1 || text[0] != '#' || text[1] == ' ' || text[1] == '#') return true;
     cells.begin(text);
-    return cells.size() < layout.names.size() || cells.filled() > layout.names.size();
+    return cells.size() < layout.top_row.size() || cells.filled() > layout.top_row.size();
   }
 
   void split(std::string_view text) {
@@ -45,7 +51,7 @@ struct TableReader::State {
   }
 
   void require_width() const {
-    const std::size_t width = layout.names.size();
+    const std::size_t width = layout.top_row.size();
     const std::size_t filled = cells.filled();
     if (cells.size() >= width && filled <= width) return;
     const bool commas = layout.separator == ',' && filled > width;
@@ -62,6 +68,7 @@ struct TableReader::State {
   Layout layout;
   Splitter cells;
   std::size_t line;
+  std::size_t matrix_cell = 0;  ///< Each cell of a matrix's body is a row of its own.
 };
 
 TableReader::TableReader(const std::filesystem::path& file,
@@ -79,19 +86,26 @@ TableReader::~TableReader() = default;
 const std::vector<std::string>& TableReader::names() const { return state_->layout.names; }
 
 std::optional<std::size_t> TableReader::find(std::string_view name) const {
-  const bool exact = std::ranges::find(names(), name) != names().end();
-  const std::string key = name_key(name);
-  std::optional<std::size_t> found;
-  for (std::size_t i = 0; i < names().size(); ++i) {
-    if (exact ? names()[i] != name : name_key(names()[i]) != key) continue;
-    if (found) {
-      refuse_line(state_->origin, state_->layout.header_line,
-                  fmt::format("columns {} and {} both stand for '{}'; rename one", *found + 1,
-                              i + 1, name));
-    }
-    found = i;
+  const std::vector<std::size_t> found = matching_columns(name, names());
+  if (found.size() > 1) {
+    refuse_line(state_->origin, state_->layout.header_line,
+                fmt::format("columns {} and {} both stand for '{}'; rename one", found[0] + 1,
+                            found[1] + 1, name));
   }
-  return found;
+  if (!found.empty()) return found[0];
+  for (std::size_t i = 0; i < names().size(); ++i) {
+    if (name == name_by_place(i)) return i;
+  }
+  return std::nullopt;
+}
+
+std::string TableReader::port_name(std::string_view name) const {
+  const std::size_t place = column(name);
+  for (const std::string_view text : {without_unit(name), std::string_view(names()[place])}) {
+    std::string port = argument_name_from(text);
+    if (matching_columns(port, names()) == std::vector{place}) return port;
+  }
+  return name_by_place(place);
 }
 
 std::size_t TableReader::column(std::string_view name) const {
@@ -102,6 +116,8 @@ std::size_t TableReader::column(std::string_view name) const {
 
 bool TableReader::next() {
   State& state = *state_;
+  if (state.matrix_cell > 0 && ++state.matrix_cell < state.layout.top_row.size()) return true;
+  state.matrix_cell = 0;
   for (std::string_view text; state.lines.next(text);) {
     if (state.is_comment(text)) continue;
     state.line = state.lines.number();
@@ -111,6 +127,7 @@ bool TableReader::next() {
     const bool missing = names().size() == 1 && quoted;
     if (state.cells.filled() == 0 && !missing) continue;
     state.require_width();
+    if (state.layout.matrix) state.matrix_cell = 1;
     return true;
   }
   return false;
@@ -119,6 +136,10 @@ bool TableReader::next() {
 std::size_t TableReader::line() const { return state_->line; }
 
 std::string_view TableReader::text(std::size_t column) const {
+  if (const auto& matrix = state_->layout.matrix; matrix && column < names().size()) {
+    if (column == matrix->across) return state_->layout.top_row[state_->matrix_cell];
+    column = column == matrix->down ? 0 : state_->matrix_cell;
+  }
   if (column >= state_->cells.size()) throw std::out_of_range("the row has no such cell");
   return state_->cells[column];
 }
@@ -155,7 +176,14 @@ double TableReader::number(std::size_t column) const {
 }
 
 void TableReader::refuse(std::size_t column, std::string_view problem) const {
-  refuse_line(state_->origin, line(), fmt::format("column '{}': {}", names().at(column), problem));
+  const Layout& layout = state_->layout;
+  const bool in_top_row = layout.matrix && column == layout.matrix->across;
+  refuse_line(state_->origin, in_top_row ? layout.header_line : line(),
+              fmt::format("column '{}': {}", names().at(column), problem));
+}
+
+std::string name_from_file(const std::filesystem::path& file) {
+  return function_name_from(file.stem().string());
 }
 
 }  // namespace bitbudget

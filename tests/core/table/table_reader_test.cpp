@@ -110,6 +110,11 @@ TEST_CASE("long and wide tables keep every cell and line number") {
   }
 }
 
+TEST_CASE("no-break spaces may group thousands") {
+  CHECK(read_xy("x;y\n1\u00A0234,5;-1\u202F000\u202F000\n") == Columns{{1234.5}, {-1e6}});
+  testing::check_refusal([] { read_xy("x;y\n1;2\n1\u00A023;4\n"); }, {"t.csv:3", "not a number"});
+}
+
 TEST_CASE("written text stays text") {
   CHECK(csv_cell("plain") == "plain");
   CHECK(csv_cell("-1") == "-1");
