@@ -64,27 +64,18 @@ class Curve final : public Sampled {
   Columns slopes_;
 };
 
-/// Rows that go nearly round an integer type mean all of it.
-void assume_period(Rows& rows) {
-  Input& input = rows.ports.inputs[0];
-  if (input.range || !input.type.is_integer()) return;
-  const auto& x = rows.inputs[0];
-  double widest = 0;
-  for (std::size_t row = 1; row < x.size(); ++row) widest = std::max(widest, x[row] - x[row - 1]);
-  const Interval all = input.raw_range();
-  if (all.width() * input.step - (x.back() - x.front()) <= 2 * widest)
-    input.range = {input.real(all.low), input.real(all.high)};
-}
-
-/// Repeats rows of each end one period away, if the range has a gap. Two rows fix the slopes.
+/// Repeats two rows of each end one period away, if that closes a gap like those between the rows.
 void close_period(Rows& rows) {
   const Input& input = rows.ports.inputs[0];
-  if (!input.range) return;
+  if (!input.range && !input.type.is_integer()) return;
   const Interval raw = input.raw_range();
-  const double period = (raw.width() + (input.type.is_integer() ? 1 : 0)) * input.step;
+  const double period = input.range ? input.range->width() : (raw.width() + 1) * input.step;
   const std::vector<double> x = rows.inputs[0];
   const double slack = 1e-9 * period;
   if (x.front() <= input.real(raw.low) + slack && x.back() >= input.real(raw.high) - slack) return;
+  double widest = 0;
+  for (std::size_t row = 1; row < x.size(); ++row) widest = std::max(widest, x[row] - x[row - 1]);
+  if (x.front() + period - x.back() > 4 * widest) return;
 
   std::vector<std::size_t> before;
   std::vector<std::size_t> after;
@@ -174,10 +165,7 @@ std::unique_ptr<Target> make_curve(Rows rows) {
   rows.sort();
   merge_repeats(rows, std::vector{enclosing_rows(rows)});
   Input& input = rows.ports.inputs[0];
-  if (input.wraps && rows.size() > 1) {
-    assume_period(rows);
-    close_period(rows);
-  }
+  if (input.wraps) close_period(rows);
   settle_range(input, rows.inputs[0], rows.file);
 
   const std::vector<std::size_t> inside = rows_in_range(rows);

@@ -226,21 +226,22 @@ void settle_range(Input& input, std::span<const double> values, const std::strin
     throw InputError(fmt::format("{}: input '{}' is {} in every row of {}; remove it, or add rows",
                                  input.where, input.name, low, file));
   }
-  if (!input.range) input.range = {low, high};
+  // Without a range, an integer wraps around its whole type.
+  if (!input.range && !(input.wraps && input.type.is_integer())) input.range = {low, high};
   const Interval raw = input.raw_range();
   const Interval asked{input.real(raw.low), input.real(raw.high)};
   const double slack = 1e-9 * (high - low);
   if (snapped(input, asked.low) < snapped(input, low) - slack ||
       snapped(input, asked.high) > snapped(input, high) + slack) {
-    throw InputError(fmt::format(
-        "{}: input.range: [{}, {}] goes beyond the rows of {}, where '{}' spans [{:.9g}, {:.9g}]; "
-        "narrow the range, or add rows",
-        input.where, input.range->low, input.range->high, file, input.name, low, high));
+    throw InputError(
+        fmt::format("{}: input.range: [{:.9g}, {:.9g}] goes beyond the rows of {}, where '{}' "
+                    "spans [{:.9g}, {:.9g}]; "
+                    "narrow the range, or add rows",
+                    input.where, asked.low, asked.high, file, input.name, low, high));
   }
-  if (input.type.is_integer() && input.raw(input.range->low) < raw.low - 1)
-    input.range->low = asked.low;
-  if (input.type.is_integer() && input.raw(input.range->high) > raw.high + 1)
-    input.range->high = asked.high;
+  if (input.wraps || !input.type.is_integer()) return;
+  if (input.raw(input.range->low) < raw.low - 1) input.range->low = asked.low;
+  if (input.raw(input.range->high) > raw.high + 1) input.range->high = asked.high;
 }
 
 }  // namespace bitbudget::samples
