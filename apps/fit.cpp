@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bitbudget/c_source.hpp>
+#include <bitbudget/candour.hpp>
 #include <bitbudget/optimizer.hpp>
 #include <bitbudget/report.hpp>
 
@@ -72,8 +74,12 @@ Status run_fit(const Arguments& arguments) {
   const Optimizer optimizer(scenario, registry);
   FitSummary summary = fit_with_progress(optimizer, arguments);
   if (arguments.has("cc")) rank_compiled(summary, arguments.value("cc"), scenario, registry);
-  const Contestant& winner = summary.contestants.front();
+  Contestant& winner = summary.contestants.front();
+  for (const std::string& note : data_notes(optimizer, scenario, winner))
+    print_message("warning: " + note);
   if (!winner.reached) return report_miss(summary, optimizer.cost_unit());
+  std::ranges::copy(left_out_errors(optimizer, scenario, registry, winner),
+                    std::back_inserter(winner.design->figures));
   report_failures(summary);
 
   const Design& design = winner.design.value();

@@ -14,7 +14,13 @@ namespace {
 
 std::string errors_text(const Design& design) {
   std::vector<std::string> errors;
-  for (const double error : design.accuracy.error) errors.push_back(number_text(error));
+  for (std::size_t i = 0; i < design.accuracy.error.size(); ++i) {
+    errors.push_back(number_text(design.accuracy.error[i]) +
+                     (design.accuracy.is_rms ? " rms" : ""));
+    if (i < design.accuracy.relative_error.size())
+      errors.back() +=
+          fmt::format(" (relative {})", number_text(design.accuracy.relative_error[i]));
+  }
   return joined(errors, "; ");
 }
 

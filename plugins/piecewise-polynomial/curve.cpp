@@ -20,7 +20,7 @@ Curve::Curve(const Problem& problem, std::size_t port, double tolerance)
       cost_model_(&problem.cost_model()),
       tolerance_(tolerance),
       axis_(problem.axes().front()) {
-  const Sample& dense = problem.sample(std::size_t{1} << 20);
+  const Sample& dense = problem.sample(std::size_t{1} << 30);
   codes_ = dense.codes.front();
   wanted_ = dense.wanted[port];
   allowance_ = dense.allowance[port];

@@ -38,6 +38,7 @@ struct Accuracy {
   /// Null without such rows. With "train", the kernel was refitted on all of them, and "held-out"
   /// is of its twin that never saw those.
   [[nodiscard]] const Confusion* on(std::string_view rows) const;
+  bool is_rms = false;  ///< `error` is a weighted root mean square, not the largest.
   bool operator==(const Accuracy&) const = default;
 };
 

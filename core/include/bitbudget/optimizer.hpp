@@ -90,6 +90,8 @@ class Optimizer {
   /// Checks the scenario against its target and plugins. Throws InputError.
   /// The registry must outlive it.
   Optimizer(const Scenario& scenario, const Registry& registry);
+  /// With a target of the caller's, in place of the one that the scenario names.
+  Optimizer(std::unique_ptr<Target> target, const Scenario& scenario, const Registry& registry);
   ~Optimizer();
 
   [[nodiscard]] CostUnit cost_unit() const;
@@ -97,6 +99,7 @@ class Optimizer {
   [[nodiscard]] FitSummary fit(const FitOptions& options = {}) const;
 
   [[nodiscard]] const Target& target() const;
+  [[nodiscard]] std::optional<double> limit() const;
   /// Those that compete.
   [[nodiscard]] std::vector<std::string> approximators() const;
   /// One of them alone. Calls may run side by side, and share their costly fits; each result

@@ -78,6 +78,7 @@ void add_accuracy(Json& object, const Accuracy& accuracy) {
   if (!accuracy.relative_error.empty()) object["relative_error"] = numbers(accuracy.relative_error);
   Json& worst = object["worst_input"] = Json::array();
   for (const std::vector<double>& input : accuracy.worst_input) worst.push_back(numbers(input));
+  if (accuracy.is_rms) object["metric"] = "rms";
   object["checked"] = accuracy.exhaustive ? "exhaustive" : "sampled";
 }
 

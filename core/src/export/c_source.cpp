@@ -53,6 +53,7 @@ std::string method(const Design& design) {
 std::string describe_function(const Design& design, const PortPrinter& ports) {
   const Kernel& kernel = design.proven.kernel;
   const std::vector<double>& errors = design.accuracy.error;
+  const char* kind = design.accuracy.is_rms ? "RMS" : "Largest";
   const bool error_per_output = errors.size() == kernel.outputs.size();
   std::string text;
   for (std::size_t i = 0; i < kernel.inputs.size(); ++i) {
@@ -61,11 +62,11 @@ std::string describe_function(const Design& design, const PortPrinter& ports) {
   for (std::size_t o = 0; o < kernel.outputs.size(); ++o) {
     text += fmt::format(" * Output {}: {}.\n", ports.output_name(o), units(kernel.outputs[o]));
     if (error_per_output) {
-      text += fmt::format(" *   Largest error {}, in real units.\n", error_text(errors[o]));
+      text += fmt::format(" *   {} error {}, in real units.\n", kind, error_text(errors[o]));
     }
   }
   if (!error_per_output && !errors.empty()) {
-    text += fmt::format(" * Largest error {}.\n", error_text(errors.front()));
+    text += fmt::format(" * {} error {}.\n", kind, error_text(errors.front()));
   }
   return text + fmt::format(" * Errors were measured on {}.\n",
                             design.accuracy.exhaustive ? "every input code" : "a sample of inputs");

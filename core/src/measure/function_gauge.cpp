@@ -156,7 +156,7 @@ Reading FunctionGauge::read(const Kernel& kernel, const Remarks& remarks,
   if (survey_->is_complete() && &sample == &survey_->dense())
     return {record.error(), work, std::move(breach)};
 
-  Columns points = landmark_points(landmarks, count);
+  Columns points = specification_->is_scattered() ? Columns{} : landmark_points(landmarks, count);
   append_rows(points, suspects);
   if (!points.empty()) record.look_at(specification_->checks(specification_->snapped(points)));
   return {record.error() * (can_try_every_code(kernel) ? 1 : kSamplingReserve),
@@ -166,6 +166,9 @@ Reading FunctionGauge::read(const Kernel& kernel, const Remarks& remarks,
 Verdict FunctionGauge::verify(const Kernel& kernel, const Remarks& remarks) const {
   const Columns& landmarks = remarks.landmarks;
   Record record(*specification_, kernel);
+  if (!specification_->data_rows().empty())
+    record.look_at(specification_->checks(specification_->data_rows()));
+  if (specification_->is_scattered()) return record.verdict(false);
   if (can_try_every_code(kernel)) {
     constexpr std::size_t kBatch = std::size_t{1} << 18;
     const auto count = static_cast<std::size_t>(specification_->code_count());

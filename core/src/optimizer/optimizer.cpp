@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bitbudget/optimizer.hpp>
 #include <cmath>
+#include <set>
 
 #include "optimizer/planning.hpp"
 #include "optimizer/race.hpp"
@@ -28,7 +29,7 @@ bool pins_a_count(const Space& space) {
 }  // namespace
 
 struct Optimizer::State {
-  State(const Scenario& scenario, const Registry& registry);
+  State(std::unique_ptr<Target> own_target, const Scenario& scenario, const Registry& registry);
   void enter(const ApproximatorOffer& offer, const Scenario& scenario, const Branch& models);
   void enter_as(Entrant entrant, const ApproximatorOffer& offer, const Scenario& scenario,
                 const Branch& models);
@@ -53,7 +54,8 @@ struct Optimizer::State {
   std::vector<Branch> branches;
 };
 
-Optimizer::State::State(const Scenario& scenario, const Registry& registry)
+Optimizer::State::State(std::unique_ptr<Target> own_target, const Scenario& scenario,
+                        const Registry& registry)
     : name(scenario.name),
       cost_model(
           registry.cost_model(scenario.goal.cost, scenario.goal.settings.where("cost")).make()),
@@ -62,7 +64,7 @@ Optimizer::State::State(const Scenario& scenario, const Registry& registry)
               .error_model(scenario.goal.error_model, scenario.goal.settings.where("error_model"))
               .make()),
       calibrated(registry.error_model(kDefaultErrorModel, scenario.goal.settings.where()).make()),
-      target(registry.make_target(scenario)),
+      target(std::move(own_target)),
       task(Task::of(*target, scenario.goal, *cost_model)),
       demand(task->demand()) {
   const Goal& goal = scenario.goal;
@@ -96,10 +98,10 @@ void Optimizer::State::enter(const ApproximatorOffer& offer, const Scenario& sce
   const std::vector<std::string>& named = scenario.goal.approximators;
   const bool competes = named.empty() || std::ranges::count(named, offer.name) > 0;
   const bool is_baseline = offer.name == kBaseline;
-  // The baseline stays unfolded, so it cannot double as a competitor that folds.
-  const bool doubles = competes && is_baseline && task->folded_frame() == nullptr;
-  if (competes) enter_as({offer.name, true, doubles}, offer, scenario, models);
-  if (is_baseline && !doubles) enter_as({offer.name, false, true}, offer, scenario, models);
+  if (is_baseline) enter_as({offer.name, competes, true}, offer, scenario, models);
+  // The baseline stays unfolded, so where it can fold it enters once more.
+  if (competes && (!is_baseline || task->folded_frame() != nullptr))
+    enter_as({offer.name}, offer, scenario, models);
 }
 
 void Optimizer::State::add_branches(const ApproximatorOffer& offer, const Settings& options,
@@ -122,8 +124,8 @@ void Optimizer::State::enter_as(Entrant entrant, const ApproximatorOffer& offer,
   const bool named = std::ranges::count(goal.approximators, offer.name) > 0;
   const Settings options = scenario.approximators.table(offer.name).checked(offer.options);
   try {
-    add_branches(offer, options, goal, models);
-    if (entrant.competes && task->folded_frame() != nullptr) {
+    if (entrant.is_baseline || offer.name != kBaseline) add_branches(offer, options, goal, models);
+    if (!entrant.is_baseline && task->folded_frame() != nullptr) {
       Branch folded = models;
       folded.frame = task->folded_frame();
       folded.is_folded = true;
@@ -245,7 +247,11 @@ std::vector<Contestant> Optimizer::State::finalists(const Race& race, const Sear
 }
 
 Optimizer::Optimizer(const Scenario& scenario, const Registry& registry)
-    : state_(std::make_unique<State>(scenario, registry)) {}
+    : Optimizer(registry.make_target(scenario), scenario, registry) {}
+
+Optimizer::Optimizer(std::unique_ptr<Target> target, const Scenario& scenario,
+                     const Registry& registry)
+    : state_(std::make_unique<State>(std::move(target), scenario, registry)) {}
 
 Optimizer::~Optimizer() = default;
 
@@ -281,12 +287,15 @@ std::vector<Plan> Optimizer::plan() const {
   return plans;
 }
 
+std::optional<double> Optimizer::limit() const { return state_->demand.limit; }
+
 const Target& Optimizer::target() const { return *state_->target; }
 
 std::vector<std::string> Optimizer::approximators() const {
   std::vector<std::string> names;
   for (const Entrant& entrant : state_->entrants) {
-    if (entrant.competes) names.push_back(entrant.name);
+    if (entrant.competes && std::ranges::count(names, entrant.name) == 0)
+      names.push_back(entrant.name);
   }
   return names;
 }
@@ -302,7 +311,7 @@ Contestant Optimizer::fit(const std::string& approximator, const Aim& aim,
   }
   std::vector<Branch> branches;
   for (const Branch& branch : state_->branches) {
-    if (&state_->entrants[branch.contestant] == &*entrant)
+    if (state_->entrants[branch.contestant].name == approximator)
       branches.emplace_back(branch).contestant = 0;
   }
   Demand demand{aim.max_error, std::nullopt, state_->demand.counted_rows};
@@ -335,6 +344,9 @@ FitSummary Optimizer::fit(const FitOptions& options) const {
     std::erase(leaders, next);
   }
   std::ranges::move(out, std::back_inserter(summary.contestants));
+  std::set<std::string> seen;
+  std::erase_if(summary.contestants,
+                [&](const Contestant& each) { return !seen.insert(each.approximator).second; });
   return summary;
 }
 

@@ -8,6 +8,7 @@
 
 #include "measure/class_gauge.hpp"
 #include "measure/function_gauge.hpp"
+#include "measure/rms_gauge.hpp"
 #include "problem/class_frame.hpp"
 #include "problem/symmetry.hpp"
 
@@ -18,14 +19,18 @@ class FunctionTask final : public Task {
  public:
   FunctionTask(const Target& target, const Goal& goal, const CostModel& cost_model)
       : specification_(target, goal), frame_(specification_, survey_, goal.seed, cost_model) {
-    if (goal.symmetry) folded_ = fold_symmetries(frame_);
+    if (goal.is_rms) gauge_ = std::make_unique<RmsGauge>(specification_, survey_);
+    const bool wraps = std::ranges::any_of(
+        specification_.outputs(), [](const Output& output) { return output.modulo.has_value(); });
+    if (goal.symmetry && !wraps && !specification_.is_scattered())
+      folded_ = fold_symmetries(frame_);
   }
 
   [[nodiscard]] const Frame& frame() const override { return frame_; }
   [[nodiscard]] const Frame* folded_frame() const override {
     return folded_.empty() ? nullptr : folded_.back().get();
   }
-  [[nodiscard]] const Gauge& gauge() const override { return gauge_; }
+  [[nodiscard]] const Gauge& gauge() const override { return *gauge_; }
   [[nodiscard]] Demand demand() const override { return {specification_.limit()}; }
 
   void check(const Approximator& approximator) const override {
@@ -44,7 +49,7 @@ class FunctionTask final : public Task {
   Survey survey_{specification_};
   FunctionFrame frame_;
   std::vector<std::unique_ptr<FoldedFrame>> folded_;
-  FunctionGauge gauge_{specification_, survey_};
+  std::unique_ptr<Gauge> gauge_ = std::make_unique<FunctionGauge>(specification_, survey_);
 };
 
 class ClassTask final : public Task {

@@ -116,6 +116,11 @@ FunctionFrame::FunctionFrame(const Specification& specification, const Survey& s
   for (std::size_t port = 0; port < specification.outputs().size(); ++port) {
     stages_.push_back(stage_of(port));
     channels_.push_back(stages_.back().channel);
+    if (const auto& circle = specification.circle(port)) {
+      stages_.back().channel.span = circle->turn();
+      if (channels_.back().port.type.is_integer())
+        channels_.back().port.type = *PortType::parse("i32");
+    }
   }
 }
 
@@ -233,7 +238,10 @@ Built FunctionFrame::build_folded(const Approximator& approximator, const Point&
                                         approximation.edges.size(), axes_.size()));
   }
   for (std::size_t port = 0; port < channels_.size(); ++port) {
-    stages_[port].write(approximation.outputs[port], reflections[port], builder);
+    const auto& circle = specification_->circle(port);
+    const Fixed& result = approximation.outputs[port];
+    stages_[port].write(circle ? circle->wrapped(result, channels_[port].span) : result,
+                        reflections[port], builder);
   }
   // Patches compare the code, so an output keeps it alive until they are made.
   const bool has_exact =

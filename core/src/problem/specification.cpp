@@ -75,6 +75,8 @@ Rows Rows::pick(std::span<const std::size_t> rows) const {
 Specification::Specification(const Target& target, const Goal& goal)
     : target_(&target),
       inverse_(dynamic_cast<const Inverse*>(&target)),
+      measured_(dynamic_cast<const Measured*>(&target)),
+      is_rms_(goal.is_rms),
       signature_(target.signature()),
       allowance_(signature_.outputs.size(), 1) {
   for (const Input& input : inputs()) domain_.push_back(domain_of(input));
@@ -86,6 +88,9 @@ Specification::Specification(const Target& target, const Goal& goal)
                     "change its type or step",
                     output.where, output.type.name(), output.name));
   }
+  if (is_measured()) data_rows_ = within_domain(measured_->rows());
+  find_circles();
+  read_weight(goal);
   if (inverse_ != nullptr) {
     weigh_by_leverage(goal);
   } else {
@@ -235,6 +240,11 @@ Rows Specification::rows(Columns raw) const {
             output.where, output.name, std::isnan(value) ? "undefined" : "infinite",
             describe(raw, row)));
       }
+      if (const auto& circle = circles_[port]) {
+        wanted[row] = circle->unwrapped(
+            value, (raw[0][row] - domain_[0].low) / std::max(domain_[0].width(), 1e-300));
+        continue;
+      }
       if (value < held.low - overhang || value > held.high + overhang) {
         throw InputError(fmt::format(
             "{}: output '{}' is {:.7g} at {}, but {} holds only [{:.7g}, {:.7g}]; choose a wider "
@@ -253,6 +263,7 @@ Rows Specification::rows(Columns raw) const {
     }
   }
   result.inputs = std::move(raw);
+  widen_allowances(result);
   return result;
 }
 
@@ -269,13 +280,25 @@ Columns Specification::errors(const Rows& rows, std::size_t first, Columns resul
   for (std::size_t port = 0; port < results.size(); ++port) {
     const double* wanted = rows.wanted[port].data() + first;
     const double* allowance = rows.allowance[port].data() + first;
+    if (const auto& circle = circles_[port]) {
+      for (double& value : results[port])
+        value = std::abs(std::remainder(value - *wanted++, circle->turn().width())) / *allowance++;
+      continue;
+    }
     for (double& value : results[port]) value = std::abs(value - *wanted++) / *allowance++;
   }
   return results;
 }
 
 double Specification::error_unit(std::size_t error, const Rows& rows, std::size_t row) const {
-  return inverse_ != nullptr ? 1 : rows.allowance[error][row] * outputs()[error].step;
+  // What the data leave open is no error, so it is not in the unit.
+  const bool is_plain =
+      inverse_ != nullptr || (is_measured() && !is_rms_ && !outputs()[error].max_relative_error);
+  return is_plain ? plain_unit(error) : rows.allowance[error][row] * outputs()[error].step;
+}
+
+double Specification::plain_unit(std::size_t error) const {
+  return inverse_ != nullptr ? 1 : allowance_[error] * outputs()[error].step;
 }
 
 std::vector<double> Specification::real_inputs(const Columns& raw, std::size_t row) const {

@@ -1,13 +1,17 @@
 #pragma once
 
+#include <bitbudget/formula.hpp>
 #include <bitbudget/inverse.hpp>
 #include <bitbudget/kernel.hpp>
+#include <bitbudget/measured.hpp>
 #include <bitbudget/scenario.hpp>
 #include <bitbudget/target.hpp>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
+
+#include "problem/circle.hpp"
 
 namespace bitbudget {
 
@@ -44,6 +48,21 @@ class Specification {
   /// An output's raw allowance where its relative limit is not the looser; 0 if it always is.
   [[nodiscard]] double least_allowance(std::size_t port) const { return allowance_[port]; }
   [[nodiscard]] bool is_inverse() const { return inverse_ != nullptr; }
+  [[nodiscard]] bool is_measured() const { return measured_ != nullptr; }
+  [[nodiscard]] bool is_scattered() const { return is_measured() && measured_->is_scattered(); }
+  [[nodiscard]] bool is_rms() const { return is_rms_; }
+  [[nodiscard]] const std::optional<Circle>& circle(std::size_t port) const {
+    return circles_[port];
+  }
+  /// The raw values of those real inputs that lie in the domain.
+  [[nodiscard]] Columns within_domain(const Columns& real) const;
+  /// The raw inputs of a measured target's rows; none for other targets.
+  [[nodiscard]] const Columns& data_rows() const { return data_rows_; }
+  /// How often each raw input occurs. Throws InputError for a weight that is negative or not
+  /// finite.
+  [[nodiscard]] std::vector<double> frequencies(const Columns& raw) const;
+  /// What 1 on the scale of the limit is in real units, where nothing widens the allowance.
+  [[nodiscard]] double plain_unit(std::size_t error) const;
   /// How many different arguments there are; infinite with a float.
   [[nodiscard]] double code_count() const;
 
@@ -68,14 +87,25 @@ class Specification {
   [[nodiscard]] std::string describe(const Columns& raw, std::size_t row) const;
 
  private:
+  void find_circles();
+  void read_weight(const Goal& goal);
+  /// Where the data leave room, and where inputs are rare.
+  void widen_allowances(Rows& rows) const;
   void weigh_outputs(const Goal& goal);
 
   void weigh_by_leverage(const Goal& goal);
 
   const Target* target_;
   const Inverse* inverse_;
+  const Measured* measured_;
+  bool is_rms_;
   Signature signature_;
   std::vector<Interval> domain_;
+  Columns data_rows_;
+  std::vector<std::optional<Circle>> circles_;
+  std::optional<Formula> weight_;
+  std::string weight_where_;
+  double greatest_weight_ = 1;
   std::optional<double> limit_;
   std::vector<double> allowance_;  // Per output, raw.
 };

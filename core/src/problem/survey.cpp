@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <bitbudget/error.hpp>
 #include <cmath>
 #include <numeric>
 
@@ -45,6 +46,7 @@ Columns curve_points(const Specification& specification) {
       points[0].insert(points[0].end(), {mark - distance, mark + distance});
     }
   }
+  append_rows(points, specification.data_rows());
   points = specification.snapped(std::move(points));
   sort_distinct(points[0], kDenseRows);
   return points;
@@ -106,19 +108,26 @@ Rows refined(const Specification& specification, Rows curve) {
 }  // namespace
 
 Survey::Survey(const Specification& specification)
-    : specification_(&specification), complete_(specification.code_count() <= kDenseRows) {
+    : specification_(&specification),
+      complete_(specification.is_scattered() || specification.code_count() <= kDenseRows) {
   const bool is_curve = specification.inputs().size() == 1;
-  if (complete_) {
+  if (specification.is_scattered()) {
+    dense_ = specification.rows(specification.data_rows());
+    if (dense_.size() == 0)
+      throw InputError(specification.inputs().front().where +
+                       ": no row of the data lies within the ranges; widen them");
+  } else if (complete_) {
     dense_ = specification.rows(every_code(specification.domain()));
   } else if (is_curve) {
     dense_ = refined(specification, specification.rows(curve_points(specification)));
   } else {
-    dense_ = specification.rows(
-        specification.snapped(spread_points(specification.domain(), 2 * kDenseRows)));
+    Columns points = specification.snapped(spread_points(specification.domain(), 2 * kDenseRows));
+    append_rows(points, specification.data_rows());
+    dense_ = specification.rows(std::move(points));
   }
   refuse_relative_limit_at_zero(specification, dense_);
-  refuse_poles(specification, dense_, spacing());
-  refuse_limit_below_resolution(specification, dense_);
+  if (!specification.is_measured()) refuse_poles(specification, dense_, spacing());
+  if (!specification.is_rms()) refuse_limit_below_resolution(specification, dense_);
   refuse_conflicting_promises(specification, dense_);
   if (!is_curve) return;
 
@@ -141,8 +150,19 @@ const Rows& Survey::rows(std::size_t count) const {
 
 Rows Survey::thinned(std::size_t count) const {
   if (bend_.empty()) {
-    return specification_->rows(
-        specification_->snapped(spread_points(specification_->domain(), count)));
+    const Columns& data = specification_->data_rows();
+    std::vector<std::size_t> picks(std::min(count, row_count(data)));
+    std::iota(picks.begin(), picks.end(), 0);
+    for (std::size_t& pick : picks) {
+      if (row_count(data) > count)
+        pick =
+            static_cast<std::size_t>(quasi_random(pick, 0) * static_cast<double>(row_count(data)));
+    }
+    Columns points = specification_->is_scattered()
+                         ? Columns{}
+                         : specification_->snapped(spread_points(specification_->domain(), count));
+    append_rows(points, pick_rows(data, picks));
+    return specification_->rows(std::move(points));
   }
   std::vector<std::size_t> kept{0};
   double due = 0;
