@@ -37,8 +37,11 @@ Columns Against::errors() const {
     return {inverse->misses(inputs_, results_)};
   Columns errors = wanted();
   for (std::size_t port = 0; port < results_.size(); ++port) {
-    std::ranges::transform(results_[port], errors.at(port), errors.at(port).begin(),
-                           [](double got, double truth) { return std::abs(got - truth); });
+    const std::optional<double> modulo = target_.signature().outputs.at(port).modulo;
+    std::ranges::transform(
+        results_[port], errors.at(port), errors.at(port).begin(), [&](double got, double truth) {
+          return std::abs(modulo ? std::remainder(got - truth, *modulo) : got - truth);
+        });
   }
   return errors;
 }

@@ -205,6 +205,7 @@ Design read_root(const Node& root) {
   Design design{root["name"].text(), root["approximator"].text(),
                 root["parameters"].list(read_setting), prove(read_kernel(root, "")),
                 read_accuracy(root)};
+  design.accuracy.is_rms = root.has("metric") && root["metric"].text() == "rms";
   if (root.has("relative_error")) design.accuracy.relative_error = root["relative_error"].numbers();
   if (root.has("figures")) design.figures = root["figures"].list(read_setting);
   if (design.proven.kernel.is_classifier()) read_classifier(root, design);
