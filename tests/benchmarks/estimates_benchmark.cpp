@@ -1,6 +1,6 @@
 // Holds the estimates against real Cortex-M4 builds, or with --fit prints new prices.
-// Usage: estimates_benchmark [--fit] [--classifiers | --designs | --small] [--list] [COUNT
-// [FIRST_SEED]]
+// Usage: estimates_benchmark [--fit] [--classifiers | --designs | --polynomials | --small]
+//                            [--list] [COUNT [FIRST_SEED]]
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -169,6 +169,14 @@ std::vector<Trial> fitted_designs(std::size_t first, std::size_t count) {
   return trials;
 }
 
+std::vector<Trial> polynomials(std::size_t first, std::size_t count) {
+  std::vector<Trial> trials;
+  for (std::size_t seed = first; seed < first + count; ++seed) {
+    if (auto trial = fitted_polynomial(seed)) trials.push_back(std::move(*trial));
+  }
+  return trials;
+}
+
 void list(const std::vector<Trial>& trials, const std::vector<CortexM4Run>& runs) {
   for (std::size_t k = 0; k < trials.size(); ++k) {
     const Design& design = trials[k].design;
@@ -183,6 +191,7 @@ int benchmark(std::vector<std::string> arguments) {
   const bool only_classifiers = std::erase(arguments, "--classifiers") > 0;
   const bool designs = std::erase(arguments, "--designs") > 0;
   const bool small = std::erase(arguments, "--small") > 0;
+  const bool pieces = std::erase(arguments, "--polynomials") > 0;
   const bool listing = std::erase(arguments, "--list") > 0;
   const std::size_t usual_count = designs ? 20 : 500;
   const std::size_t count =
@@ -190,9 +199,12 @@ int benchmark(std::vector<std::string> arguments) {
   // By default, the estimates are judged on other kernels than they were fitted to.
   const std::size_t first = arguments.size() > 1 ? std::stoul(arguments[1]) : fitting ? 0 : 100000;
   std::vector<Trial> trials = designs ? fitted_designs(first, count)
-                              : small ? small_routines(first, count)
+ : pieces ? polynomials(first, count)
+ : small ? small_routines(first, count)
                                       : made_up_kernels(first, count, only_classifiers);
-  if (fitting && !designs && !small) {
+  if (fitting && !designs && !small && !pieces) {
+    std::ranges::move(polynomials(first, count / 2), std::back_inserter(trials));
+    std::ranges::move(fitted_designs(first, count / 50), std::back_inserter(trials));
     std::ranges::move(small_routines(first, count / 2), std::back_inserter(trials));
   }
   const std::vector<CortexM4Run> runs = run_on_cortex_m4(trials);
