@@ -19,16 +19,23 @@ namespace bitbudget::testing {
 namespace {
 
 using exporting::feature_count;
+using exporting::kind_count;
 using exporting::PerFeature;
 
 /// The compiler simplifies random kernels so much that only an estimate below the real figure tells
 /// anything.
 bool is_random(const Trial& trial) { return trial.design.name.starts_with("random"); }
 
+/// An estimate that is too high matters most on a real design.
+double weight_over(const Trial& trial) {
+  if (is_random(trial)) return 0.01;
+  return trial.design.approximator == "test" ? 0.5 : 2;
+}
+
 struct Sample {
   PerFeature counts;
   double real = 0;
-  bool random = false;
+  double weight_over = 1;
 };
 
 /// Least squares on relative errors, where an estimate that is under weighs far more. A weak pull
@@ -43,15 +50,14 @@ PerFeature fit(const std::vector<Sample>& samples, const PerFeature& present) {
     for (std::size_t f = 0; f < feature_count; ++f) sum += sample.counts[f] * prices[f];
     errors.push_back(sum / sample.real - 1);
   }
-  for (int sweep = 0; sweep < 150; ++sweep) {
+  for (int sweep = 0; sweep < 600; ++sweep) {
     for (std::size_t f = 0; f < feature_count; ++f) {
       double curvature = pull / ((present[f] + 1) * (present[f] + 1));
       double slope = curvature * (prices[f] - present[f]);
       for (std::size_t s = 0; s < samples.size(); ++s) {
         const double share = samples[s].counts[f] / samples[s].real;
         // Where the compiler found a short cut, a far too high estimate must not lower prices.
-        const double weight_over =
-            (samples[s].random ? 0.01 : 1) / (1 + 25 * errors[s] * errors[s]);
+        const double weight_over = samples[s].weight_over / (1 + 25 * errors[s] * errors[s]);
         const double weight = errors[s] < 0 ? weight_under : weight_over;
         slope += weight * share * errors[s];
         curvature += weight * share * share;
@@ -68,8 +74,8 @@ PerFeature fit(const std::vector<Sample>& samples, const PerFeature& present) {
 }
 
 void print_prices(const std::vector<Trial>& trials, const std::vector<CortexM4Run>& runs) {
-  std::vector<Sample> sizes;
-  std::vector<Sample> times;
+  std::array<std::vector<Sample>, kind_count> sizes;
+  std::array<std::vector<Sample>, kind_count> times;
   for (std::size_t k = 0; k < trials.size(); ++k) {
     const ProvenKernel& proven = trials[k].design.proven;
     const auto lowered = exporting::lower(proven);
@@ -78,21 +84,27 @@ void print_prices(const std::vector<Trial>& trials, const std::vector<CortexM4Ru
     const double known = features.library_bytes + static_cast<double>(layout.bytes);
     // Where the compiler dropped a table or a helper, the size of the code is not known.
     const double code = runs[k].flash_bytes - known;
-    sizes.push_back(code > 0 ? Sample{features.written, code, is_random(trials[k])}
-                             : Sample{{}, 1});
-    times.push_back({features.executed, runs[k].instructions, is_random(trials[k])});
+    const auto kind = static_cast<std::size_t>(features.kind);
+    if (code > 0) sizes[kind].push_back({features.written, code, weight_over(trials[k])});
+    times[kind].push_back({features.executed, runs[k].instructions, weight_over(trials[k])});
   }
-  PerFeature bytes;
-  PerFeature instructions;
-  for (std::size_t f = 0; f < feature_count; ++f) {
-    bytes[f] = exporting::prices()[f].bytes;
-    instructions[f] = exporting::prices()[f].instructions;
+  std::array<PerFeature, kind_count> bytes{};
+  std::array<PerFeature, kind_count> instructions{};
+  for (std::size_t kind = 0; kind < kind_count; ++kind) {
+    // What a kind seldom meets stays near the general price.
+    for (std::size_t f = 0; f < feature_count; ++f) {
+      bytes[kind][f] = exporting::prices()[f].bytes.back();
+      instructions[kind][f] = exporting::prices()[f].instructions.back();
+    }
+    bytes[kind] = fit(sizes[kind], bytes[kind]);
+    instructions[kind] = fit(times[kind], instructions[kind]);
   }
-  bytes = fit(sizes, bytes);
-  instructions = fit(times, instructions);
   for (std::size_t f = 0; f < feature_count; ++f) {
-    fmt::print("      {{\"{}\", {:.2f}, {:.2f}}},\n", exporting::prices()[f].feature, bytes[f],
-               instructions[f]);
+    const auto row = [f](const auto& kinds) {
+      return fmt::format("{{{:.2f}, {:.2f}, {:.2f}}}", kinds[0][f], kinds[1][f], kinds[2][f]);
+    };
+    fmt::print("      {{\"{}\", {}, {}}},\n", exporting::prices()[f].feature, row(bytes),
+               row(instructions));
   }
 }
 
@@ -198,10 +210,10 @@ int benchmark(std::vector<std::string> arguments) {
       arguments.empty() ? usual_count : std::max(1UL, std::stoul(arguments[0]));
   // By default, the estimates are judged on other kernels than they were fitted to.
   const std::size_t first = arguments.size() > 1 ? std::stoul(arguments[1]) : fitting ? 0 : 100000;
-  std::vector<Trial> trials = designs ? fitted_designs(first, count)
- : pieces ? polynomials(first, count)
- : small ? small_routines(first, count)
-                                      : made_up_kernels(first, count, only_classifiers);
+  std::vector<Trial> trials = designs  ? fitted_designs(first, count)
+                              : pieces ? polynomials(first, count)
+                              : small  ? small_routines(first, count)
+                                       : made_up_kernels(first, count, only_classifiers);
   if (fitting && !designs && !small && !pieces) {
     std::ranges::move(polynomials(first, count / 2), std::back_inserter(trials));
     std::ranges::move(fitted_designs(first, count / 50), std::back_inserter(trials));

@@ -81,11 +81,16 @@ std::vector<Trial> fitted_functions(std::uint64_t seed, int most_output_bits) {
 }
 
 std::optional<Trial> fitted_polynomial(std::uint64_t seed) {
-  constexpr std::array layouts{"single",           "single-loop",
-                               "single-ends",      "even",
-                               "spline",           "spline-residuals",
-                               "spline-differences", "uneven",
-                               "uneven-differences", "uneven-bisection"};
+  constexpr std::array layouts{"single",
+                               "single-loop",
+                               "single-ends",
+                               "even",
+                               "spline",
+                               "spline-residuals",
+                               "spline-differences",
+                               "uneven",
+                               "uneven-differences",
+                               "uneven-bisection"};
   Dice pick(seed);
   const std::string layout = layouts.at(seed % layouts.size());
   std::string toml = seeded_function(pick, pick(0, 4) > 0, 16, 6);

@@ -1,10 +1,10 @@
 #include "export/features.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <optional>
 #include <tuple>
+
+#include "export/idioms.hpp"
 
 namespace bitbudget::exporting {
 namespace {
@@ -12,22 +12,7 @@ namespace {
 constexpr int scratch_registers = 4;  // r0 to r3 need no saving.
 constexpr int low_registers = 7;      // Beyond them, instructions take four bytes.
 constexpr int free_registers = 11;
-
-/// Whether a Thumb-2 instruction can hold the number: a shifted byte, or its complement.
-bool is_immediate(std::int64_t value) {
-  const auto shifted_byte = [](std::uint32_t bits) {
-    return bits == 0 || bits >> std::countr_zero(bits) < 256;
-  };
-  const auto bits = static_cast<std::uint32_t>(value);
-  return shifted_byte(bits) || shifted_byte(~bits);
-}
-
-bool is_power_of_two(std::int64_t value) {
-  return value > 0 && std::has_single_bit(static_cast<std::uint64_t>(value));
-}
-
-bool is_bitwise(Op op) { return op == Op::bit_and || op == Op::bit_or || op == Op::bit_xor; }
-bool is_sum(Op op) { return op == Op::add || op == Op::subtract; }
+constexpr int short_operations = 100;
 
 /// The parts of libgcc that the linker takes in, each as a whole.
 struct Library {
@@ -51,14 +36,17 @@ class Counter {
         ranges_(proven.ranges),
         lowered_(lowered),
         layout_(layout),
+        idioms_(proven, lowered),
         size_(static_cast<int>(lowered.size())) {}
 
   Features count() && {
-    pressure_ = words_alive();
+    pressure_ = idioms_.words_alive(layout_);
     int peak = 0;
+    int operations = 0;
     for (int id = 0; id < size_; ++id) {
       if (!is_computed(id)) continue;
       instruction(id);
+      ++operations;
       peak = std::max(peak, pressure_[id]);
       const int size = words(lowered_[id].work);
       if (pressure_[id] > low_registers) add(Feature::high_register, size);
@@ -72,13 +60,17 @@ class Counter {
     if (!layout_.records.empty()) add(Feature::tables);
     if (layout_.stream_bytes > 0) add(Feature::decoder);
     outputs();
+    if (operations <= short_operations && peak <= free_registers && library_.bytes() == 0 &&
+        kernel_.inputs.size() == 1 && kernel_.outputs.size() == 1) {
+      const bool loops = features_.written[static_cast<std::size_t>(Feature::loop)] > 0;
+      features_.kind = loops ? Kind::short_with_loops : Kind::short_and_straight;
+    }
     features_.library_bytes = library_.bytes();
     features_.stack_bytes += stack_frames(peak);
     return features_;
   }
 
  private:
-  static int words(Word word) { return is_wide(word) ? 2 : 1; }
   [[nodiscard]] bool is_computed(int id) const {
     return lowered_[id].live && !lowered_[id].literal;
   }
@@ -100,31 +92,6 @@ class Counter {
     return true;
   }
 
-  /// Per instruction, how many registers' worth of values wait for a later one.
-  [[nodiscard]] std::vector<int> words_alive() const {
-    std::vector<int> until(size_);
-    std::vector<int> open;
-    for (int id = 0; id < size_; ++id) {
-      until[id] = lowered_[id].last_use;
-      if (kernel_.program[id].op == Op::loop) open.push_back(id);
-      if (kernel_.program[id].op != Op::end) continue;
-      // What a loop uses from outside lives through all of it.
-      for (int v = 0; v < open.back(); ++v) until[v] = until[v] > open.back() ? id : until[v];
-      until[open.back()] = id;
-      open.pop_back();
-    }
-    std::vector<int> alive(size_ + 1);
-    alive[0] = (kernel_.outputs.size() > 1 ? static_cast<int>(kernel_.outputs.size()) : 0) +
-               (layout_.records.empty() ? 0 : 1) + (kernel_.is_classifier() ? 1 : 0);
-    for (int id = 0; id < size_; ++id) {
-      if (!is_computed(id) || until[id] < id || kernel_.program[id].op == Op::get) continue;
-      alive[id] += words(lowered_[id].word);
-      alive[std::max(until[id], lowered_[id].last_use)] -= words(lowered_[id].word);
-    }
-    for (int id = 0; id < size_; ++id) alive[id + 1] += alive[id];
-    return alive;
-  }
-
   [[nodiscard]] double stack_frames(int peak) const {
     const double calls = (layout_.stream_bytes > 0 ? 24 : 0) + (library_.bytes() > 0 ? 80 : 0);
     const double loops = features_.written[static_cast<std::size_t>(Feature::loop)];
@@ -134,6 +101,7 @@ class Counter {
   }
 
   void load_word(std::int32_t value) {
+    if (!is_new(Feature::repeated_literal, value)) return add(Feature::repeated_literal);
     add(value >= 0 && value < 256                                ? Feature::byte_literal
         : is_immediate(value) || (value >= 0 && value < 1 << 16) ? Feature::short_literal
                                                                  : Feature::pooled_literal);
@@ -147,10 +115,7 @@ class Counter {
     }
     const std::int64_t value = ranges_[id].low;
     const auto half = [&](std::int32_t word) {
-      const bool fits = is_immediate(word) ||
-                        (!wide && is_sum(user) && word > -4096 && word < 4096) ||
-                        (user == Op::bit_and && is_power_of_two(std::int64_t{word} + 1));
-      if (!may_be_immediate || !fits) {
+      if (!may_be_immediate || !fits_in(user, word, wide)) {
         load_word(word);
       } else if (word < 0 || word > 255 || is_bitwise(user)) {
         add(Feature::long_immediate);
@@ -160,39 +125,9 @@ class Counter {
     if (wide) half(static_cast<std::int32_t>(value >> 32));
   }
 
-  /// Whether the value's only user adds or combines it, and can absorb one shift or multiply.
+  /// A user absorbs only one of its operands.
   bool is_absorbed(int id, bool by_logic) {
-    const Lowered& value = lowered_[id];
-    if (value.uses != 1 || value.last_use == size_) return false;
-    const Instruction& user = kernel_.program[value.last_use];
-    if (!is_sum(user.op) && !(by_logic && is_bitwise(user.op))) return false;
-    return !lowered_[user.a].literal && !lowered_[user.b].literal &&
-           is_wide(lowered_[value.last_use].work) == is_wide(value.word) &&
-           is_new(Feature::fused_add, value.last_use);
-  }
-
-  /// The literal that the value's only user, a 32-bit `op`, combines it with.
-  [[nodiscard]] std::optional<std::int64_t> literal_beside(int id, Op op) const {
-    const Lowered& value = lowered_[id];
-    if (value.uses != 1 || value.last_use == size_ || is_wide(value.work)) return std::nullopt;
-    const Instruction& user = kernel_.program[value.last_use];
-    const int other = user.a == id ? user.b : user.a;
-    if (user.op != op || !lowered_[other].literal) return std::nullopt;
-    return ranges_[other].low;
-  }
-
-  /// Whether only its low bits are used, so that one instruction shifts and masks.
-  [[nodiscard]] bool is_masked(int id) const {
-    return is_power_of_two(literal_beside(id, Op::bit_and).value_or(-1) + 1);
-  }
-
-  /// Whether this and its user clamp to a number of bits, as SSAT and USAT do.
-  [[nodiscard]] bool begins_saturation(int id) const {
-    const auto [op, a, b, c, immediate] = kernel_.program[id];
-    const auto second = literal_beside(id, op == Op::max ? Op::min : Op::max);
-    if (!second || !lowered_[b].literal || lowered_[id].work != Word::i32) return false;
-    const auto [low, high] = std::minmax({ranges_[b].low, *second});
-    return is_power_of_two(high + 1) && (low == 0 || low == -high - 1);
+    return idioms_.is_absorbable(id, by_logic) && is_new(Feature::fused_add, lowered_[id].last_use);
   }
 
   void multiply(int id, int a, int b) {
@@ -221,8 +156,14 @@ class Counter {
     } else if (wide) {
       return add(is_wide(lowered_[id].word) ? Feature::wide_shift : Feature::narrowing_shift);
     }
-    if (down && is_masked(id)) return add(Feature::bit_field);
-    add(is_absorbed(id, true) ? Feature::fused_shift : Feature::shift);
+    if (down && idioms_.is_masked(id)) return add(Feature::bit_field);
+    if (is_absorbed(id, true)) {
+      // The compiler may move the factor outward, where nothing absorbs it.
+      if (kernel_.program[a].op == Op::shift_right && !down) add(Feature::scaled_product);
+      return add(Feature::fused_shift);
+    }
+    add(idioms_.is_plain_shift(a) && lowered_[a].uses == 1 ? Feature::second_shift
+                                                           : Feature::shift);
   }
 
   void read(int id, int table, int index) {
@@ -232,9 +173,10 @@ class Counter {
       const int loads = (kernel_.tables[table].bits + window_bits - 1) / window_bits;
       add(Feature::packed_entry);
       add(Feature::long_packed_entry, loads - 1);
-      const bool shared = is_read_once(table);
+      const bool shared = idioms_.is_read_once(table);
       if (!shared || is_new(Feature::window, index, record.start + placement.window)) {
-        add(Feature::window);
+        const bool alone = layout_.records.size() == 1 && record.tables.size() == 1;
+        add(!shared ? Feature::window : alone ? Feature::only_window : Feature::inlined_window);
         if (pressure_[id] > low_registers) add(Feature::crowded_window);
       }
       return;
@@ -242,15 +184,9 @@ class Counter {
     add(Feature::entry, words(lowered_[id].word));
     if (!is_new(Feature::row, index, placement.record)) return;
     add(Feature::row);
+    if (kernel_.program[index].op == Op::loop) add(Feature::indexed_entry);
     if (placement.record > 0 || record.tables.size() > 1) add(Feature::offset_row);
     if (!is_power_of_two(record.bits)) add(Feature::uneven_row);
-  }
-
-  /// The accessor of such a table is inlined, and can then share a load with its neighbours.
-  [[nodiscard]] bool is_read_once(int table) const {
-    return std::ranges::count_if(kernel_.program, [&](const Instruction& instruction) {
-             return instruction.op == Op::read && instruction.immediate == table;
-           }) == 1;
   }
 
   void float_input(const KernelInput& input) {
@@ -301,7 +237,9 @@ class Counter {
       if (kernel_.outputs.size() > 1) {
         add(Feature::output_pointer);
         ++arguments;
-      } else if (output.type.holder().bits < 32) {
+      } else if (output.type.holder().bits < 32 &&
+                 !(idioms_.is_plain_shift(output.value) &&
+                   kernel_.program[output.value].op == Op::shift_right)) {
         add(Feature::narrow_output);
       }
       if (output.type.is_integer()) continue;
@@ -339,6 +277,7 @@ class Counter {
       case Op::add:
       case Op::subtract:
         if (absorbed_sum_ == id) return simple(Feature::fused_add, Feature::wide_add, true);
+        if (!wide && lowered_[a].literal && ranges_[a].low == 0) return add(Feature::negation);
         return simple(Feature::add, Feature::wide_add, true);
       case Op::multiply:
         return multiply(id, a, b);
@@ -356,12 +295,14 @@ class Counter {
         return simple(Feature::abs, Feature::wide_abs, true);
       case Op::min:
       case Op::max:
-        if (id == saturated_) return add(Feature::saturation);
-        if (begins_saturation(id)) {
+        if (id == saturated_) return;
+        if (idioms_.begins_saturation(id)) {
           saturated_ = lowered.last_use;
-          return;
+          return add(kernel_.program[a].op == Op::input ? Feature::input_saturation
+                                                        : Feature::saturation);
         }
-        return simple(Feature::extreme, Feature::wide_extreme, true);
+        return simple(lowered_[b].literal ? Feature::literal_limit : Feature::extreme,
+                      Feature::wide_extreme, true);
       case Op::less: {
         const Instruction* user =
             lowered.last_use < size_ ? &kernel_.program[lowered.last_use] : nullptr;
@@ -393,11 +334,14 @@ class Counter {
         return add(Feature::scratch_access, words(lowered_[a].word));
       case Op::loop:
         add(Feature::loop);
+        if (immediate <= 4) add(Feature::short_loop);
         runs_.push_back(runs_.back() * static_cast<double>(immediate));
         recent_.clear();
         if (runs_.size() > 2) add_runs(Feature::nested_iteration, 1);
         return add_runs(Feature::iteration, 1);
       case Op::exit_if:
+        if (is_new(Feature::leaving_iteration, 0) && runs_.back() > 4)
+          add(Feature::leaving_iteration);
         return add(Feature::exit);
       case Op::end:
         recent_.clear();
@@ -411,6 +355,7 @@ class Counter {
   const std::vector<CodeRange>& ranges_;
   const std::vector<Lowered>& lowered_;
   const TableLayout& layout_;
+  Idioms idioms_;
   int size_;
   Features features_;
   Library library_;

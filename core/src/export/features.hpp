@@ -90,13 +90,29 @@ enum class Feature : std::uint8_t {
   f32_feature,
   f32_feature_code,
   copied_entry,
+  input_saturation,
+  second_shift,
+  negation,
+  leaving_iteration,
+  short_loop,
+  inlined_window,
+  only_window,
+  repeated_literal,
+  indexed_entry,
+  scaled_product,
+  literal_limit,
   count
 };
 constexpr std::size_t feature_count = static_cast<std::size_t>(Feature::count);
 
 using PerFeature = std::array<double, feature_count>;
 
+/// The compiler treats these differently enough that each has its own prices and margins.
+enum class Kind : std::uint8_t { short_and_straight, short_with_loops, general, count };
+constexpr std::size_t kind_count = static_cast<std::size_t>(Kind::count);
+
 struct Features {
+  Kind kind = Kind::general;
   PerFeature written{};   ///< How often each is in the code.
   PerFeature executed{};  ///< How often each runs in one call, at worst.
   double library_bytes = 0;
@@ -108,8 +124,8 @@ Features count_features(const ProvenKernel& proven, const std::vector<Lowered>& 
 
 struct Price {
   std::string_view feature;
-  double bytes = 0;
-  double instructions = 0;
+  std::array<double, kind_count> bytes;
+  std::array<double, kind_count> instructions;
 };
 
 /// In the order of Feature.

@@ -8,12 +8,18 @@
 namespace bitbudget {
 namespace {
 
+struct Margin {
+  double byte_factor;
+  double spare_bytes;
+  double instruction_factor;
+  double spare_instructions;
+};
+
 // The fitted prices cover nearly every kernel of the corpus; these cover the compiler's whims.
-constexpr double byte_margin = 1.08;
-constexpr double instruction_margin = 1.05;
-constexpr double spare_bytes = 4;
+// In the order of Kind.
+constexpr std::array<Margin, exporting::kind_count> margins{
+    {{1.03, 4, 1.02, 1}, {1.05, 4, 1.06, 1}, {1.08, 4, 1.16, 1}}};
 constexpr double spare_bytes_per_loop = 8;  // For the pointers that it may walk tables with.
-constexpr double spare_instructions = 1;
 
 Footprint estimate(const ProvenKernel& proven, const std::vector<exporting::Lowered>& lowered,
                    const std::vector<bool>& streamed) {
@@ -25,17 +31,21 @@ Footprint estimate(const ProvenKernel& proven, const std::vector<exporting::Lowe
     result.tables.push_back({static_cast<double>(table.values.size()),
                              static_cast<double>(exporting::stored_bits(table, streamed[t]))});
   }
+  const auto kind = static_cast<std::size_t>(features.kind);
+  const Margin& margin = margins[kind];
   double code = 0;
   for (std::size_t f = 0; f < exporting::feature_count; ++f) {
-    code += features.written[f] * exporting::prices()[f].bytes;
-    result.instructions += features.executed[f] * exporting::prices()[f].instructions;
+    code += features.written[f] * exporting::prices()[f].bytes[kind];
+    result.instructions += features.executed[f] * exporting::prices()[f].instructions[kind];
   }
   const double loops = features.written[static_cast<std::size_t>(exporting::Feature::loop)];
-  const double flash = std::ceil(code * byte_margin + spare_bytes + loops * spare_bytes_per_loop) +
-                       features.library_bytes + static_cast<double>(layout.bytes);
+  const double flash =
+      std::ceil(code * margin.byte_factor + margin.spare_bytes + loops * spare_bytes_per_loop) +
+      features.library_bytes + static_cast<double>(layout.bytes);
   // Tables of one entry are counted as tables, though they lie in the code.
   result.other_bytes = std::max(0.0, flash - result.table_bits() / 8);
-  result.instructions = std::ceil(result.instructions * instruction_margin + spare_instructions);
+  result.instructions =
+      std::ceil(result.instructions * margin.instruction_factor + margin.spare_instructions);
   return result;
 }
 

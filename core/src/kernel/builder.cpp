@@ -59,6 +59,15 @@ std::optional<Value> fold_twins(Op op, Value x) {
   return std::nullopt;
 }
 
+/// What `x op literal` adds to x, if it is a sum and two such cannot overflow.
+std::optional<std::int64_t> offset(Op op, std::int64_t literal) {
+  constexpr std::int64_t limit = std::int64_t{1} << 61;
+  if ((op != Op::add && op != Op::subtract) || literal < -limit || literal > limit) {
+    return std::nullopt;
+  }
+  return op == Op::add ? literal : -literal;
+}
+
 Builder& owner(Builder* builder) {
   if (builder == nullptr) throw KernelError("a table, variable or array came from no builder");
   return *builder;
@@ -135,6 +144,16 @@ Value Builder::apply(Op op, Value a, Value b, Value c) {
   if (const auto folded = same(a, b) ? fold_twins(op, a) : std::nullopt) return *folded;
   if (same(a, 0) && (op == Op::shift_left || op == Op::shift_right)) return 0;
   Builder& builder = is_literal(a) ? *b.builder_ : *a.builder_;
+  if (const auto second = is_literal(b) ? offset(op, b.literal_) : std::nullopt) {
+    const std::vector<Instruction>& program = builder.state_->kernel.program;
+    const Instruction inner = program[a.id_];
+    const bool has_literal = inner.b >= 0 && program[inner.b].op == Op::constant;
+    if (const auto first =
+            has_literal ? offset(inner.op, program[inner.b].immediate) : std::nullopt;
+        first == -*second && program[inner.a].op != Op::constant) {
+      return builder.value_of(inner.a);
+    }
+  }
   return builder.reuse({op, builder.id_of(a), builder.id_of(b)});
 }
 
