@@ -18,7 +18,7 @@ std::unique_ptr<Target> make_surface(Rows rows) {
     spans.push_back(span_of(port));
     auto& axis = axes.emplace_back(rows.inputs[input]);
     std::ranges::sort(axis);
-    axis.erase(std::ranges::unique(axis).begin(), axis.end());
+    axis.erase(std::unique(axis.begin(), axis.end()), axis.end());
     combinations *= static_cast<double>(axis.size());
   }
   rows.sort();
