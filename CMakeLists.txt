@@ -27,6 +27,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_library(MUPARSER_LIBRARY muparser REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 include(cmake/bitbudget_add_plugin.cmake)
 
 add_subdirectory(core)

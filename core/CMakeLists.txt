@@ -9,7 +9,8 @@ target_include_directories(bitbudget_core
 target_compile_definitions(bitbudget_core PRIVATE BOOST_DLL_USE_STD_FS EIGEN_DONT_PARALLELIZE)
 target_link_libraries(bitbudget_core PRIVATE
   Boost::headers Eigen3::Eigen OpenMP::OpenMP_CXX fmt::fmt nlohmann_json::nlohmann_json
-  tomlplusplus::tomlplusplus ${MUPARSER_LIBRARY} ${CSV_LIBRARY} ${CMAKE_DL_LIBS})
+  tomlplusplus::tomlplusplus ${MUPARSER_LIBRARY} ${CSV_LIBRARY} ${UTF8PROC_LIBRARY}
+  ${CMAKE_DL_LIBS})
 target_link_options(bitbudget_core PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 # GCC 12 sees overlaps in `"text" + std::string` that are not there (its bug 105651).

@@ -58,7 +58,7 @@ TEST_CASE("columns become ports, with the flags of a formula") {
                           "'Air temp. [°C]' --input-type u16 --range Resistance=2000:9000 "
                           "--output-type i16 --output-step 0.01") +
                   quick);
-  CHECK(folder.read("bitbudget-out/ntc.h").find("int16_t ntc(uint16_t Resistance)") !=
+  CHECK(folder.read("bitbudget-out/ntc.h").find("int16_t ntc(uint16_t resistance)") !=
         std::string::npos);
   CHECK(std::abs(result_for(folder, "ntc", "Resistance\n4700\n") - 25) <= 0.5);
 }

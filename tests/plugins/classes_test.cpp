@@ -101,7 +101,7 @@ TEST_CASE("what is wrong with a table is named by file and line") {
   refused("b,4,RED\n", "", "", {"train.csv:5", "'RED' is 'red'"});
   refused("b,4,red.\n", "", "", {"train.csv:5", "'red.' is 'red'"});
   refused("b,4,ｒｅｄ\n", "", "", {"train.csv:5", "is 'red'"});
-  refused("b,4,ros\u00E9\nb,5,rose\u0301\n", "", "", {"train.csv:6", "form of a letter"});
+  CHECK(load(good + "ros\u00E9,4,red\nrose\u0301,5,red\n").labels == Words{"a", "b", "ros\u00E9"});
   refused("b,1 200,red\nb,1 300,red\nb,$4,red\nb,5%,red\n", "", "",
           {"train.csv:5", "thousands separators"});
   CHECK(load(good + "A,4,red\n").labels == Words{"A", "a", "b"});

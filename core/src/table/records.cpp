@@ -1,10 +1,13 @@
 #include "table/records.hpp"
 
 #include <fmt/core.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <bitbudget/error.hpp>
+#include <cstdlib>
 #include <istream>
+#include <memory>
 #include <utility>
 
 #include "base/input_file.hpp"
@@ -18,6 +21,19 @@ constexpr std::size_t longest_line = 1 << 24;
 constexpr std::size_t preview_lines = 1000;
 constexpr std::size_t preview_bytes = 1 << 18;
 constexpr std::size_t fewest_preview_lines = 30;
+
+/// Some systems save an accent apart from its letter. Bytes that are no UTF-8 stay as they are.
+void append_composed(std::string& text, std::string_view cell) {
+  if (std::ranges::all_of(cell, [](unsigned char byte) { return byte < 0x80; })) {
+    text += cell;
+    return;
+  }
+  utf8proc_uint8_t* composed = nullptr;
+  const auto size = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(cell.data()),
+                                 std::ssize(cell), &composed, UTF8PROC_COMPOSE);
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(composed, std::free);
+  text += size < 0 ? std::string(cell) : std::string(composed, composed + size);
+}
 
 }  // namespace
 
@@ -100,7 +116,7 @@ Splitter::Result Splitter::feed(std::string_view line, unsigned char options) {
   const auto add_cell = [](void* bytes, std::size_t size, void* splitter) {
     auto& self = *static_cast<Splitter*>(splitter);
     if (bytes == nullptr && self.separator_ == ' ') return;
-    self.text_ += trimmed({static_cast<const char*>(bytes), size});
+    append_composed(self.text_, trimmed({static_cast<const char*>(bytes), size}));
     self.ends_.push_back(self.text_.size());
   };
   const auto end_record = [](int, void* splitter) {
