@@ -8,6 +8,8 @@
 namespace bitbudget::piecewise {
 namespace {
 
+Scaled negated(Scaled number) { return {-number.value, number.fraction_bits, number.size}; }
+
 /// The most fraction bits with which a number of this size fits in `bits`.
 int room(double size, int bits) { return size > 0 ? bits - 1 - std::ilogb(size) : 1000; }
 
@@ -25,7 +27,7 @@ Horner::Horner(const Curve& curve, Form form, std::span<const Terms> pieces)
       const double size =
           std::abs(form == Form::ends && k == 1 ? (terms[1] - terms[0]) / 2 : terms[k]);
       sizes_[k] = std::max(sizes_[k], size);
-      own_factor += k > 0 ? size : 0;
+      own_factor += k == 0 ? 0 : is_short_bulge() ? size * static_cast<double>(2 * k) : size;
       own_slope += size * static_cast<double>(k);
     }
     factor_ = std::max(factor_, own_factor);
@@ -36,13 +38,14 @@ Horner::Horner(const Curve& curve, Form form, std::span<const Terms> pieces)
   guard_bits_ = -std::ilogb(noise / std::sqrt(static_cast<double>(sizes_.size())));
   // Noise could reverse a flat stretch, so then the word is filled.
   if (curve.channel().monotonic != 0 && sizes_.size() > 2) {
-    guard_bits_ = std::max(guard_bits_, std::min(guard_bits_ + 8, room(sizes_[0] + factor_, 29)));
+    guard_bits_ = std::max(guard_bits_, std::min(guard_bits_ + 5, room(sizes_[0] + factor_, 29)));
   }
   position_bits_ = std::clamp(-room(2 * slope / noise, 0), 1,
                               std::clamp(room(factor_, 62) - guard_bits_, 1, 31));
 }
 
 void Horner::place_at(Grid::Place place, bool centred) {
+  centred = centred && !is_short_bulge();
   if (place.fraction_bits == 0) place = {place.cell, place.fraction << 1, 1};
   const int bits = place.fraction_bits - (centred ? 1 : 0);
   position_ = {centred ? place.fraction - (std::int64_t{1} << bits) : place.fraction, bits, 1};
@@ -79,10 +82,14 @@ Scaled Horner::powers(std::span<const Scaled> terms, int later) const {
 
 Scaled Horner::evaluate(std::span<const Scaled> terms) const {
   if (form_ == Form::powers) return powers(terms, 0);
-  if (terms.size() == 2) return add(add(times(terms[1], 0), terms[1]), terms[0]);
+  if (is_short_bulge()) {  // y0 + t (rise + 4 b - 4 b t)
+    const Scaled rise{terms[1].value, terms[1].fraction_bits - 1, 2 * terms[1].size};
+    if (terms.size() == 2) return add(times(rise, 0), terms[0]);
+    const Scaled bulge{terms[2].value, terms[2].fraction_bits - 2, 4 * terms[2].size};
+    return add(times(add(add(rise, bulge), negated(times(bulge, 1))), 0), terms[0]);
+  }
   const Scaled bulge = powers(terms.subspan(2), 2);
-  Scaled inner = times(bulge, 1);
-  inner.value = -inner.value;
+  const Scaled inner = negated(times(bulge, 1));
   return add(add(add(times(add(terms[1], inner), 0), bulge), terms[1]), terms[0]);
 }
 

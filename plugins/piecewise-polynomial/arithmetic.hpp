@@ -56,6 +56,8 @@ class Horner {
   [[nodiscard]] Fixed result(const Scaled& sum) const;
 
  private:
+  /// Up to degree 2, the form `ends` takes fewer operations in t than in s.
+  [[nodiscard]] bool is_short_bulge() const { return form_ == Form::ends && sizes_.size() <= 3; }
   /// `later` products follow it.
   [[nodiscard]] Scaled times(const Scaled& factor, int later) const;
   [[nodiscard]] Scaled powers(std::span<const Scaled> terms, int later) const;

@@ -71,14 +71,17 @@ Found scan(const Stored& stored, const Site& site, const std::function<void(Valu
                                       "The shift of each length", 0);
   const Variable offset = site.builder.variable(site.code);
   const Variable segment = site.builder.variable(0);
-  site.builder.repeat(std::ssize(stored.chain->pieces) - 1, [&](Value i) {
-    const Value length = mantissa(i) << exponent(i);
-    site.builder.exit_if(offset.get() < length);
-    offset.set(offset.get() - length);
-    segment.set(i + 1);
+  const Variable last_mantissa = site.builder.variable(1);
+  // The last segment reaches past the last code, so the loop always ends at its exit.
+  site.builder.repeat(std::ssize(stored.chain->pieces), [&](Value i) {
+    segment.set(i);
+    last_mantissa.set(mantissa(i));
+    const Value rest = offset.get() - (mantissa(i) << exponent(i));
+    site.builder.exit_if(rest < 0);
+    offset.set(rest);
     pass(i);
   });
-  return {segment.get(), offset.get(), mantissa(segment.get()), exponent(segment.get())};
+  return {segment.get(), offset.get(), last_mantissa.get(), exponent(segment.get())};
 }
 
 Found bisect(const Stored& stored, const Site& site) {

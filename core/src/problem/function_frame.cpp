@@ -79,7 +79,10 @@ Axis axis_of(const Input& input, const KernelInput& port) {
 Value enter(const Input& input, const KernelInput& port, const Axis& axis, Value argument) {
   if (!input.type.is_integer()) return argument;
   const std::int64_t low = std::llround(port.range.low);
-  if (!input.wraps) return clamp(argument, low, low + axis.last) - low;
+  if (!input.wraps) {  // A clamp at zero is the shorter, where the difference stays in 32 bits.
+    return input.type.bits <= 16 ? clamp(argument - low, 0, axis.last)
+                                 : clamp(argument, low, low + axis.last) - low;
+  }
   const std::int64_t codes = period(input);
   if ((codes & (codes - 1)) == 0) return min((argument - low) & (codes - 1), axis.last);
   // Whole periods lift the argument above zero, where division rounds down.

@@ -66,7 +66,8 @@ void refuse_limit_below_resolution(const Specification& specification, const Row
   if (!specification.limit()) return;
   Columns rounded = rows.wanted;
   for (std::size_t port = 0; port < rounded.size(); ++port) {
-    const Interval held = specification.deliverable(port);
+    const Interval held = specification.circle(port) ? Interval{-HUGE_VAL, HUGE_VAL}
+                                                     : specification.deliverable(port);
     for (double& value : rounded[port])
       value = std::clamp(nearest(specification.outputs()[port].type, value), held.low, held.high);
   }
