@@ -70,18 +70,21 @@ Found scan(const Stored& stored, const Site& site, const std::function<void(Valu
     exponent = stored.places[1].store(site.builder, site.prefix + "length_shifts",
                                       "The shift of each length", 0);
   const Variable offset = site.builder.variable(site.code);
-  const Variable segment = site.builder.variable(0);
+  const Variable passed = site.builder.variable(0);
   const Variable last_mantissa = site.builder.variable(1);
-  // The last segment reaches past the last code, so the loop always ends at its exit.
-  site.builder.repeat(std::ssize(stored.chain->pieces), [&](Value i) {
-    segment.set(i);
+  // The last segment reaches past the last code, so the loop always ends at its exit. With all its
+  // work ahead of that exit, compilers keep it in one piece.
+  site.builder.repeat(std::ssize(stored.chain->pieces), [&](Value /*unused*/) {
+    const Value i = passed.get();
     last_mantissa.set(mantissa(i));
-    const Value rest = offset.get() - (mantissa(i) << exponent(i));
-    site.builder.exit_if(rest < 0);
-    offset.set(rest);
+    offset.set(offset.get() - (mantissa(i) << exponent(i)));
+    passed.set(i + 1);
     pass(i);
+    site.builder.exit_if(offset.get() < 0);
   });
-  return {segment.get(), offset.get(), last_mantissa.get(), exponent(segment.get())};
+  const Value segment = passed.get() - 1;
+  return {segment, offset.get() + (last_mantissa.get() << exponent(segment)), last_mantissa.get(),
+          exponent(segment)};
 }
 
 Found bisect(const Stored& stored, const Site& site) {
@@ -133,7 +136,7 @@ Written write_chain(const Curve& curve, std::span<const Chain> chains, ChainStor
     const Variable start = site.builder.variable(
         best->values[0].store(site.builder, site.prefix + "start", "The first value", exponent)(0));
     found = scan(*best, site, [&](Value i) { start.set(start.get() + rise(i)); });
-    terms = {horner.term(0, start.get(), exponent),
+    terms = {horner.term(0, start.get() - rise(found.segment), exponent),
              horner.term(1, rise(found.segment), exponent - 1)};
   } else {
     found = storage == ChainStorage::scan ? scan(*best, site, [](Value) {}) : bisect(*best, site);
