@@ -182,7 +182,8 @@ TEST_CASE_FIXTURE(User, "a faulty plugin gets a message") {
       fmt::format("{} --max-error 0.01 --plugin-dir '{}/tests/apps/'", fit_sine, BINARY_DIR);
   is_refused(fit + "other_version", {"other_version.so", "version"});
   is_refused(fit + "throwing --approximator throws-error", {"throws-error", "out of ideas"}, 1);
-  is_refused(fit + "throwing --approximator throws-number", {"plugin"});
+  is_refused(fit + "throwing --approximator throws-number", {"throws-number", "unknown exception"},
+             1);
 }
 
 TEST_CASE_FIXTURE(User, "a failed run leaves earlier files as they were") {
@@ -191,7 +192,7 @@ TEST_CASE_FIXTURE(User, "a failed run leaves earlier files as they were") {
   const std::string look = "ls -A kept && cat kept/*";
   const std::string before = run(look);
 
-  is_refused(fit + "--max-error 1e-4 --budget '40 bit' --cost bits", {"not reached", "error"}, 1);
+  is_refused(fit + "--max-error 1e-4 --budget '8 bit' --cost bits", {"not reached", "error"}, 1);
   is_refused(fit + "--max-error -1", {"max_error"});
   // As on a full disk, a file cannot grow past its first block.
   is_refused("trap '' XFSZ; ulimit -f 1; " + fit + "--max-error 1e-3", {"cannot write"});

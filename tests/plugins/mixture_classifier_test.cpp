@@ -38,6 +38,11 @@ Dataset draw(const Source& source, const char* type, int classes, int learned, i
 /// The plugin's classifier for some rows, at its starting point but for the pins.
 class Subject final : Classes, Problem {
  public:
+  [[nodiscard]] const CostModel& cost_model() const override {
+    static const auto bits = testing::registry().cost_model("bits", "test").make();
+    return *bits;
+  }
+
   Subject(Dataset data, const Pins& pins) : data_(std::move(data)) {
     owner_ = testing::registry().approximator("mixture-transform", "test").make(*this, {});
     std::vector<Parameter> parameters = owner_->parameters();

@@ -168,9 +168,11 @@ std::vector<Proposal> Rounding::outskirts(const Point& point) const {
       }
     }
   }
+  // The size of unbuilt code is a guess too, so points a little over the cap get their chance.
+  const double doubt = forecast_->model_cost(point, 1.1) - forecast_->model_cost(point);
   std::vector<Proposal> proposals;
   for (const Point& each : points) {
-    if (const double cost = forecast_->cost(each); cost <= cost_cap_) {
+    if (const double cost = forecast_->cost(each); cost <= cost_cap_ + doubt) {
       proposals.push_back({each, forecast_->error(each), cost});
     }
   }
