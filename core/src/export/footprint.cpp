@@ -18,9 +18,8 @@ struct Margin {
 // The fitted prices cover nearly every kernel of the corpus; these cover the compiler's whims.
 // In the order of Kind.
 constexpr std::array<Margin, exporting::kind_count> margins{
-    {{1.03, 4, 1.0, 1.3}, {1.05, 4, 1.06, 1}, {1.08, 4, 1.16, 1}}};
-constexpr double usual_code_bytes =
-    256;  // Beyond it, few kernels of the corpus vouch for the prices.
+    {{1.03, 4, 1.0, 1.3}, {1.05, 4, 1.06, 2}, {1.1, 4, 1.16, 1}}};
+
 constexpr double spare_bytes_per_loop = 8;  // For the pointers that it may walk tables with.
 
 Footprint estimate(const ProvenKernel& proven, const std::vector<exporting::Lowered>& lowered,
@@ -42,20 +41,15 @@ Footprint estimate(const ProvenKernel& proven, const std::vector<exporting::Lowe
   }
   const double loops = features.written[static_cast<std::size_t>(exporting::Feature::loop)];
   const double flash =
-      std::ceil(code * margin.byte_factor + margin.spare_bytes +
-                std::max(0.0, code - usual_code_bytes) / 8 + loops * spare_bytes_per_loop) +
+      std::ceil(code * margin.byte_factor + margin.spare_bytes + loops * spare_bytes_per_loop) +
       features.library_bytes + static_cast<double>(layout.bytes);
   // Tables of one entry are counted as tables, though they lie in the code.
   result.other_bytes = std::max(0.0, flash - result.table_bits() / 8);
-  // In a short loop that runs long, or that unpacks, an unforeseen instruction outweighs the
-  // margin.
+  // A loop that carries many variables also moves them between registers, on every pass.
   if (features.kind == exporting::Kind::short_with_loops) {
     result.instructions +=
-        std::max(0.0,
-                 features.executed[static_cast<std::size_t>(exporting::Feature::iteration)] - 12) *
-        1.5;
-    result.instructions +=
-        2 * features.executed[static_cast<std::size_t>(exporting::Feature::packed_entry)];
+        0.7 *
+        std::max(0.0, features.executed[static_cast<std::size_t>(exporting::Feature::set)] - 40);
   }
   result.instructions =
       std::ceil(result.instructions * margin.instruction_factor + margin.spare_instructions);
