@@ -61,8 +61,7 @@ class Counter {
     if (layout_.stream_bytes > 0) add(Feature::decoder);
     outputs();
     if (operations <= short_operations && peak <= free_registers && library_.bytes() == 0 &&
-        kernel_.inputs.size() == 1 && kernel_.outputs.size() == 1 &&
-        kernel_.inputs[0].type.is_integer()) {
+        kernel_.inputs.size() == 1 && kernel_.outputs.size() == 1) {
       const bool loops = features_.written[static_cast<std::size_t>(Feature::loop)] > 0;
       features_.kind = loops ? Kind::short_with_loops : Kind::short_and_straight;
     }

@@ -20,6 +20,8 @@ struct Margin {
 constexpr std::array<Margin, exporting::kind_count> margins{
     {{1.03, 4, 1.0, 1.3}, {1.05, 4, 1.06, 2}, {1.1, 4, 1.16, 1}}};
 
+constexpr double spare_bytes_for_float =
+    12;  // Its conversion varies more than a short routine's margin.
 constexpr double spare_bytes_per_loop = 8;  // For the pointers that it may walk tables with.
 
 Footprint estimate(const ProvenKernel& proven, const std::vector<exporting::Lowered>& lowered,
@@ -39,6 +41,8 @@ Footprint estimate(const ProvenKernel& proven, const std::vector<exporting::Lowe
     code += features.written[f] * exporting::prices()[f].bytes[kind];
     result.instructions += features.executed[f] * exporting::prices()[f].instructions[kind];
   }
+  if (features.kind != exporting::Kind::general && !proven.kernel.inputs[0].type.is_integer())
+    code += spare_bytes_for_float;
   const double loops = features.written[static_cast<std::size_t>(exporting::Feature::loop)];
   const double flash =
       std::ceil(code * margin.byte_factor + margin.spare_bytes + loops * spare_bytes_per_loop) +
