@@ -41,14 +41,14 @@ using Shapes = std::vector<BasicShape<Count, Width>>;
 class MixtureClassifier final : public Classifier {
  public:
   MixtureClassifier(const Dataset& data, std::uint64_t seed) : data_(data), seed_(seed) {
-    const auto offer = [&](const char* word, em::Family family) {
-      auto encoding = Encoding::of(data, data.train.size() - data.held_out, family);
+    const auto offer = [&](const char* word, em::Family family, Encoding::Kind kind) {
+      auto encoding = Encoding::of(data, data.train.size() - data.held_out, kind);
       if (encoding) families_.push_back({word, family, std::move(*encoding)});
     };
-    offer("tied", em::Family::tied_gaussian);
+    offer("tied", em::Family::tied_gaussian, Encoding::Kind::numbers);
     families_.push_back({"diagonal", em::Family::diagonal_gaussian, families_.front().encoding});
-    offer("bernoulli", em::Family::bernoulli);
-    offer("categorical", em::Family::categorical);
+    offer("bernoulli", em::Family::bernoulli, Encoding::Kind::binary);
+    offer("categorical", em::Family::categorical, Encoding::Kind::levels);
   }
 
   [[nodiscard]] std::vector<Parameter> parameters() const override {

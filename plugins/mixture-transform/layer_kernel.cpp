@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <bitbudget/powers.hpp>
 #include <bitbudget/quantize.hpp>
 #include <cmath>
 #include <numbers>
@@ -16,27 +17,10 @@ constexpr int kLogBits = LayerKernel::kLogBits;
 constexpr std::int64_t kOne = 1 << kProbabilityBits;
 constexpr std::int64_t kAboveAnyCost = std::int64_t{1} << 30;
 
-/// A positive number as mantissa * 2^exponent, with a mantissa of kFactorBits.
-struct Factor {
-  int exponent;
-  std::int64_t mantissa;
-
-  explicit Factor(double value)
-      : exponent(std::ilogb(value) - kFactorBits + 1),
-        mantissa(std::min(std::lround(std::ldexp(value, -exponent)), (1L << kFactorBits) - 1)) {}
-};
-
 int bit_width(std::size_t value) { return static_cast<int>(std::bit_width(value)); }
 
 /// Whether the nearest component is not enough.
 bool is_soft(bool owned, Duty duty) { return !owned || duty != Duty::label; }
-
-/// 2^-gap, from steps of 2^-kLogBits to steps of 2^-kProbabilityBits. The cubic errs by 2e-4.
-Value power_of_half(Value gap) {
-  const Value x = gap & ((1 << kLogBits) - 1);
-  const Value drop = x * (22657 - (x * (7569 - (x * 1296 >> kLogBits)) >> kLogBits)) >> kLogBits;
-  return (kOne - drop) >> min(gap >> kLogBits, kProbabilityBits + 1);
-}
 
 }  // namespace
 
@@ -137,7 +121,8 @@ Scratch LayerKernel::project(const FeatureReader& read) const {
   const int sum_bits = bit_width(terms * encoding_.top) + levels.bits;
   const int dropped = std::max(0, sum_bits + kFactorBits - 30);
   const Factor gain(
-      std::ldexp(network_.gain() * network_.unit, fraction_bits_ + dropped - doubling));
+      std::ldexp(network_.gain() * network_.unit, fraction_bits_ + dropped - doubling),
+      kFactorBits);
 
   std::vector<double> offsets(shape_.dimensions);
   for (std::size_t d = 0; d < offsets.size(); ++d) {
@@ -214,7 +199,7 @@ std::function<Value(Value)> LayerKernel::discrete_costs(const FeatureReader& rea
 void LayerKernel::normalize(Value least_cost) {
   const double rate =
       std::ldexp(network_.sharpness() * std::numbers::log2e, kLogBits - 2 * fraction_bits_);
-  const Factor factor(std::clamp(rate, 0x1p-24, 0x1p20));
+  const Factor factor(std::clamp(rate, 0x1p-24, 0x1p20), kFactorBits);
   const Value mantissa =
       builder_.number("sharpness", "Of the posteriors", factor.mantissa, kFactorBits);
   const int dropped = std::max(0, -factor.exponent - kFactorBits);

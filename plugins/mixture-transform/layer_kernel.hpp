@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bitbudget/powers.hpp>
+
 #include "network.hpp"
 
 namespace bitbudget::mixture {
@@ -17,8 +19,8 @@ std::vector<TableSize> layer_tables(const BasicShape<double, double>& shape, Dut
 /// Writes a trained layer as integer code. Its arguments must outlive it.
 class LayerKernel {
  public:
-  static constexpr int kProbabilityBits = 15;
-  static constexpr int kLogBits = 8;
+  static constexpr int kProbabilityBits = kShareBits;
+  static constexpr int kLogBits = kGapBits;
 
   LayerKernel(Builder& builder, const Network& network, const Encoding& encoding,
               const FeatureReader& read, Duty duty);

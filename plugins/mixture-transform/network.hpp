@@ -1,8 +1,9 @@
 #pragma once
 
 #include <bitbudget/descent.hpp>
+#include <bitbudget/encoding.hpp>
 
-#include "encoding.hpp"
+#include "em/mixture.hpp"
 
 namespace bitbudget::mixture {
 

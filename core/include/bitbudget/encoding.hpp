@@ -2,9 +2,7 @@
 
 #include <bitbudget/classes.hpp>
 
-#include "em/mixture.hpp"
-
-namespace bitbudget::mixture {
+namespace bitbudget {
 
 /// Labelled rows of small codes.
 struct CodedRows {
@@ -28,6 +26,11 @@ using FeatureReader = std::function<Placed(Value feature)>;
 /// Turns features of any type and scale into codes, and codes into columns. A number is one column.
 /// A category has a column for each of its levels, of which one is `hot`, so they have no order.
 struct Encoding {
+  enum class Kind : std::uint8_t {
+    numbers,  ///< Any features.
+    binary,   ///< Each has two values, and one column.
+    levels    ///< Each has a few whole values, and is treated as a category.
+  };
   static constexpr std::int64_t kTop = 1023;
 
   bool floating = false;
@@ -37,8 +40,8 @@ struct Encoding {
   std::vector<std::int64_t> lows;    ///< Per feature: what becomes code 0.
   std::vector<std::int64_t> firsts;  ///< Per feature, and one more: its first column.
 
-  /// For this family, from the first `rows` training rows. Nothing if the features do not suit it.
-  static std::optional<Encoding> of(const Dataset& data, std::size_t rows, em::Family family);
+  /// From the first `rows` training rows. Nothing if the features are not of this kind.
+  static std::optional<Encoding> of(const Dataset& data, std::size_t rows, Kind kind);
   /// Of features that are codes already.
   static Encoding plain(std::size_t features);
 
@@ -56,4 +59,4 @@ struct Encoding {
   [[nodiscard]] FeatureReader reader(Builder& builder) const;
 };
 
-}  // namespace bitbudget::mixture
+}  // namespace bitbudget

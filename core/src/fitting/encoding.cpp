@@ -1,9 +1,8 @@
-#include "encoding.hpp"
-
 #include <algorithm>
+#include <bitbudget/encoding.hpp>
 #include <cmath>
 
-namespace bitbudget::mixture {
+namespace bitbudget {
 namespace {
 
 constexpr std::size_t kSurveyedRows = 1 << 12;
@@ -72,7 +71,7 @@ void append_number(Encoding& encoding, Interval window) {
   append(encoding, shift, encoding.floating ? std::clamp(low, -kSaturation, kSaturation) : low, 1);
 }
 
-Encoding for_gaussians(const Dataset& data, std::size_t rows, Encoding encoding) {
+Encoding for_numbers(const Dataset& data, std::size_t rows, Encoding encoding) {
   const std::vector<Feature>& features = data.features.entries;
   std::vector<Survey> surveys;
   for (std::size_t i = 0; i < features.size(); ++i) surveys.push_back(survey(data.train, rows, i));
@@ -117,9 +116,9 @@ struct Stored {
 
 }  // namespace
 
-std::optional<Encoding> Encoding::of(const Dataset& data, std::size_t rows, em::Family family) {
+std::optional<Encoding> Encoding::of(const Dataset& data, std::size_t rows, Kind kind) {
   Encoding encoding{.floating = !data.features.type.is_integer(), .firsts = {0}};
-  if (em::is_gaussian(family)) return for_gaussians(data, rows, encoding);
+  if (kind == Kind::numbers) return for_numbers(data, rows, encoding);
 
   const auto ranges = whole_ranges(data.train, rows);
   if (!ranges) return {};
@@ -127,7 +126,7 @@ std::optional<Encoding> Encoding::of(const Dataset& data, std::size_t rows, em::
   for (std::size_t i = 0; i < ranges->size(); ++i) {
     const auto words = static_cast<double>(data.features.entries[i].categories.size());
     const Interval range = words > 0 ? Interval{0, words - 1} : (*ranges)[i];
-    const bool binary = family == em::Family::bernoulli;
+    const bool binary = kind == Kind::binary;
     if (range.width() >= (binary ? 2 : std::max(words, kMostLevels))) return {};
     append(encoding, 0, range.low,
            binary ? 1 : std::max<std::size_t>(2, static_cast<std::size_t>(range.width()) + 1));
@@ -212,4 +211,4 @@ FeatureReader Encoding::reader(Builder& builder) const {
   };
 }
 
-}  // namespace bitbudget::mixture
+}  // namespace bitbudget
