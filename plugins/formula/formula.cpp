@@ -4,7 +4,7 @@
 namespace bitbudget {
 namespace {
 
-constexpr std::size_t most_inputs = 4;
+constexpr std::size_t most_inputs = 6;
 
 /// Each output is a formula of the inputs.
 class FormulaTarget final : public Target {
@@ -61,7 +61,7 @@ class FormulaTarget final : public Target {
 BITBUDGET_PLUGIN(offers) {
   offers.targets.push_back(
       {.name = "formula",
-       .summary = "Each output is a formula of 1 to 4 inputs.",
+       .summary = "Each output is a formula of 1 to 6 inputs.",
        .make = [](const bitbudget::Scenario& scenario, const bitbudget::Settings& settings) {
          return std::make_unique<bitbudget::FormulaTarget>(scenario, settings);
        }});

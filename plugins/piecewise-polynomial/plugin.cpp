@@ -5,6 +5,7 @@
 
 #include "chain.hpp"
 #include "spline_fit.hpp"
+#include "tensor.hpp"
 
 namespace bitbudget::piecewise {
 namespace {
@@ -42,9 +43,7 @@ constexpr std::array<LayoutInfo, 10> kLayouts{{{"single", {0, kMostDegree}, 0},
 class PiecewisePolynomial final : public Approximator {
  public:
   PiecewisePolynomial(const Problem& problem, const Settings& settings)
-      : problem_(problem), has_pinned_degree_(settings.has("degree")) {
-    if (problem.axes().size() != 1) throw Unsuitable("it takes one input");
-  }
+      : problem_(problem), has_pinned_degree_(settings.has("degree")) {}
 
   [[nodiscard]] std::vector<Parameter> parameters() const override {
     std::vector<std::string> layouts(kLayouts.size());
@@ -197,8 +196,12 @@ BITBUDGET_PLUGIN(offers) {
          "'single', 'single-loop', 'single-ends', 'even', 'spline', 'spline-residuals', "
          "'spline-differences', 'uneven', 'uneven-differences' or 'uneven-bisection'"},
         {"degree", kParameter, "", "0 to 16; for splines 1 to 3"},
-        {"tolerance", kParameter, "", "The error that it aims at"}},
-       [](const bitbudget::Problem& problem, const bitbudget::Settings& settings) {
+        {"tolerance", kParameter, "", "The error that it aims at"},
+        {"cells", kParameter, "", "With 2 to 4 inputs, cells per input: one number, or a list"},
+        {"value_bits", kParameter, "", "With 2 to 4 inputs, bits per coefficient"}},
+       [](const bitbudget::Problem& problem,
+          const bitbudget::Settings& settings) -> std::unique_ptr<bitbudget::Approximator> {
+         if (problem.axes().size() != 1) return bitbudget::piecewise::make_tensor_spline(problem);
          return std::make_unique<bitbudget::piecewise::PiecewisePolynomial>(problem, settings);
        }});
 }

@@ -30,9 +30,10 @@ TEST_CASE("the formula target names what is wrong with its ports") {
   refused("[[output]]\nname = 'y'", {"f.toml", "[[input]]"});
   refused("input = {name = 'x', formula = '1'}\noutput = {name = 'y'}", {"input.formula"});
   refused(
-      "input = [{name = 'a'}, {name = 'b'}, {name = 'c'}, {name = 'd'}, {name = 'f'}]\n"
+      "input = [{name = 'a'}, {name = 'b'}, {name = 'c'}, {name = 'd'}, {name = 'f'}, "
+      "{name = 'g'}, {name = 'h'}]\n"
       "output = {name = 'y'}",
-      {"at most 4"});
+      {"at most 6"});
 }
 
 TEST_CASE("bits counts the tables, and flash adds the code") {
