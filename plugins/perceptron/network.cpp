@@ -122,9 +122,9 @@ Network::Network(const Shape& shape, const Lesson& lesson, std::uint64_t seed) {
 }
 
 double Network::step_work(const Shape& shape) {
-  double per_row = 150 + 10 * shape.layers.front().inputs + 10 * shape.layers.back().units;
-  for (const LayerShape& layer : shape.layers) per_row += 40 + 6 * layer.units;
-  return kBatch * (per_row + 0.8 * shape.weights());
+  double per_row = 100 + 5 * shape.layers.front().inputs + 5 * shape.layers.back().units;
+  for (const LayerShape& layer : shape.layers) per_row += 20 + 3 * layer.units;
+  return kBatch * (per_row + 0.4 * shape.weights());
 }
 
 void Network::for_each_row(const Lesson& lesson, std::size_t first, std::size_t end,
