@@ -17,6 +17,21 @@ std::size_t rows_for(const Lattice& lattice) {
   return std::max<std::size_t>(4096, 16 * lattice.size);
 }
 
+/// Short cells may fall between the rows of an even sample.
+Columns knots_and_middles(const Problem& problem, const Lattice& lattice) {
+  Columns marks;
+  for (std::size_t axis = 0; axis < lattice.knots.size(); ++axis) {
+    std::vector<std::int64_t> edges = lattice.knots[axis].edges();
+    edges.push_back(problem.axes()[axis].last);
+    marks.emplace_back(1, 0.0);
+    for (std::size_t i = 1; i < edges.size(); ++i) {
+      marks.back().push_back(static_cast<double>(std::midpoint(edges[i - 1], edges[i])));
+      marks.back().push_back(static_cast<double>(edges[i]));
+    }
+  }
+  return all_combinations(marks);
+}
+
 /// A symmetric positive definite matrix, of which the lower band is kept.
 class Band {
  public:
@@ -79,13 +94,18 @@ bool Lattice::has_next(std::size_t coefficient, std::size_t axis) const {
 
 TensorFitter::TensorFitter(const Problem& problem, const Lattice& lattice) : lattice_(lattice) {
   if (pass_work() > kMostPassWork) throw KernelError("the spline has too many coefficients");
-  const Sample& sample = problem.sample(rows_for(lattice));
+  Sample sample = problem.sample(rows_for(lattice));
+  // A sample that is short of rows has all that there are.
+  if (!lattice.knots.empty() && sample.size() >= rows_for(lattice))
+    sample.append(problem.at(knots_and_middles(problem, lattice)));
   std::vector<std::size_t> firsts(sample.size());
   Columns fractions = sample.codes;
   for (std::size_t axis = 0; axis < fractions.size(); ++axis) {
     const Grid& grid = lattice.grids[axis];
     for (std::size_t row = 0; row < sample.size(); ++row) {
-      const double position = grid.position(sample.codes[axis][row]);
+      const double code = sample.codes[axis][row];
+      const double position =
+          lattice.knots.empty() ? grid.position(code) : lattice.knots[axis].position(code);
       const double cell =
           std::clamp(std::floor(position), 0.0, static_cast<double>(grid.cells() - 1));
       firsts[row] += static_cast<std::size_t>(cell) * lattice.strides[axis];

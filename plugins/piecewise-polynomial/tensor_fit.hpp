@@ -4,11 +4,13 @@
 #include <cstdint>
 #include <vector>
 
+#include "tensor_knots.hpp"
+
 namespace bitbudget::piecewise {
 
 double largest_magnitude(const std::vector<double>& values);
 
-/// The coefficients of a tensor product of uniform B-splines, with the last axis fastest.
+/// The coefficients of a tensor product of B-splines, with the last axis fastest.
 struct Lattice {
   Lattice(const std::vector<Axis>& axes, const std::vector<std::int64_t>& cells, int order);
 
@@ -16,6 +18,7 @@ struct Lattice {
 
   int degree;
   std::vector<Grid> grids;
+  std::vector<Knots> knots;  ///< Per axis, in place of the grids, if the cells are uneven.
   std::vector<std::size_t> strides;
   std::vector<std::size_t> offsets{0};  ///< Of a cell's coefficients from its first, rising.
   std::size_t size = 1;

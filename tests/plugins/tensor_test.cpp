@@ -45,6 +45,13 @@ TEST_CASE("a tensor spline of one cell holds a polynomial of its degree") {
   }
 }
 
+TEST_CASE("uneven cells put their knots on the kinks") {
+  const Design design = fit(map(kTwoBytes, "{name='z', formula='abs(x - 40) + abs(y - 200)'}", 0.2,
+                                "layout='uneven', cells=2, value_bits=12"));
+  CHECK(table_of(design, "x_lengths").values == std::vector<std::int64_t>{20, 108});
+  CHECK(table_of(design, "y_lengths").values == std::vector<std::int64_t>{100, 28});
+}
+
 TEST_CASE("a tensor spline keeps a constant exact") {
   const Design design = fit(map(kTwoBytes, "{name='z', type='u8', formula='91 + 0 * x * y'}", 0.4,
                                 "degree=3, cells=2, value_bits=1"));
@@ -62,7 +69,8 @@ TEST_CASE("a tensor spline takes four inputs, with its own cells for each") {
 TEST_CASE("with six inputs the grids decline, and the mixture fits") {
   const std::string scenario = fmt::format(
       "input = [{}]\noutput = [{{name='z', formula='x0 * x1 + x2 * x3 + x4 * x5'}}]\n"
-      "goal = {{max_error = 1}}\napproximator.mixture-transform = "
+      "goal = {{max_error = 1, approximators = ['lookup-table', 'kohonen-map', "
+      "'piecewise-polynomial', 'mixture-transform']}}\napproximator.mixture-transform = "
       "{{outputs='posterior', components=24, mean_bits=8, weight_bits=12}}",
       unit_inputs(6));
   const Design design = fit(scenario);
@@ -70,9 +78,9 @@ TEST_CASE("with six inputs the grids decline, and the mixture fits") {
   CHECK(std::abs(run(design.proven.kernel, Columns(6, {0.9}))[0][0] - 2.43) <= 1);
 }
 
-TEST_CASE("a layout is refused for two inputs") {
-  check_refusal([] { fit(map(kTwoBytes, "{name='z', formula='x * y'}", 1, "layout='even'")); },
-                {"layout", "does not apply"});
+TEST_CASE("a tolerance is refused for two inputs") {
+  check_refusal([] { fit(map(kTwoBytes, "{name='z', formula='x * y'}", 1, "tolerance=1")); },
+                {"tolerance", "does not apply"});
 }
 
 }  // namespace bitbudget::testing
