@@ -152,7 +152,7 @@ class Regression final : public Approximator {
     const std::size_t axes = problem_.axes().size();
     const std::size_t asked = axes == 1 ? 1 << 10 : 1 << 14;
     const Rows& sample = rows_.get(asked, [&] { return rows_of(problem_.sample(asked)); });
-    Lesson lesson{.rows = sample.codes.size() / axes, .settled = 0.6};
+    Lesson lesson{.rows = sample.codes.size() / axes, .settled = 0.85};
     lesson.read = [&](std::size_t row, std::span<float> codes) {
       std::copy_n(&sample.codes[row * axes], axes, codes.begin());
     };
