@@ -8,8 +8,11 @@
 namespace bitbudget::chebyshev {
 namespace {
 
+constexpr int kShortWidth = 15;
+constexpr int kLongestRead = 24;
+
 /// One record per term: how many digits the next term clears, perhaps a width, and the coefficient.
-/// Constants are far wider than the rest, so they are kept apart and their records hold zero.
+/// A constant that would widen all headers or products is kept apart, and its record holds zero.
 class Decoder {
  public:
   Decoder(const Series& series, Widths widths, Builder& builder)
@@ -20,7 +23,7 @@ class Decoder {
     std::vector<std::int64_t> totals(series.exponents.size());
     int widest = 0;
     for (const auto& [term, value] : series.coefficients) {
-      totals[term.output] += std::abs(value);
+      totals[term.output] += std::abs(stored(term, value));
       digit_bits_ = std::max(digit_bits_, width_of(std::ranges::max(term.degrees)));
       jump_bits_ = std::max(jump_bits_, width_of(jump_to(term)));
       widest = std::max(widest, width_of(stored(term, value)));
@@ -31,6 +34,7 @@ class Decoder {
           std::max<std::int64_t>(degree_widths_[degree], width_of(stored(term, value)) + 1);
     }
     width_bits_ = widths == Widths::per_coefficient ? width_of(widest) : 0;
+    field_bits_ = widths == Widths::per_coefficient ? widest : widest + 1;
     guard_bits_ = std::clamp(31 - width_of(std::ranges::max(totals)), 6, precision_);
   }
 
@@ -46,9 +50,12 @@ class Decoder {
     write_sums(cells, first_sum);
     std::vector<Fixed> outputs;
     for (std::size_t output = 0; output < series_.exponents.size(); ++output) {
+      const std::int64_t whole = series_.coefficients.at({output});
       const Value constant =
-          builder_.number(problem.channels()[output].port.name + "_constant",
-                          "The term of degree 0", series_.coefficients.at({output}));
+          stored({output}, whole) == whole
+              ? 0
+              : builder_.number(problem.channels()[output].port.name + "_constant",
+                                "The term of degree 0", whole);
       outputs.push_back(
           {cells[first_sum + static_cast<std::int64_t>(output)] + (constant << guard_bits_),
            guard_bits_ - series_.exponents[output]});
@@ -58,7 +65,7 @@ class Decoder {
 
  private:
   static std::int64_t stored(const Term& term, std::int64_t value) {
-    return term.total_degree() == 0 ? 0 : value;
+    return term.total_degree() == 0 && width_of(value) > kShortWidth ? 0 : value;
   }
   [[nodiscard]] std::int64_t jump_to(const Term& term) const {
     return term == Term{} ? 0 : digits_ - 1 - term.raised_digit();
@@ -79,10 +86,10 @@ class Decoder {
         put(value < 0 ? value - 1 : value, width_of(value));
       } else {
         const std::int64_t width = degree_widths_[term.total_degree()];
-        put(value + (std::int64_t{1} << (width - 1)), width);
+        put(value + (std::int64_t{1} << (width - 1)) - 1, width);
       }
     }
-    if (bits.empty()) bits.push_back(0);
+    put(0, std::max(1, field_bits_));  // The last read is as long as any.
     return bits;
   }
 
@@ -112,11 +119,8 @@ class Decoder {
         builder_.table("terms", "Per term: the way to the next, and the coefficient", stream(), 1);
     const Variable position = builder_.variable(0);
     const Variable odometer = builder_.variable(0);
-    const auto take = [&](Value width) {
-      const Value at = position.get();
-      position.set(at + width);
-      return records.bits(at, width);
-    };
+    const int header_bits = jump_bits_ + width_bits_;
+    const bool reads_once = header_bits + field_bits_ <= kLongestRead;
     builder_.repeat(std::ssize(series_.coefficients), [&](Value /*term*/) {
       const Variable rest = builder_.variable(odometer.get());
       const Variable product = builder_.variable(one());
@@ -128,21 +132,21 @@ class Decoder {
         rest.set(rest.get() >> digit_bits_);
         if (total_degree) total_degree->set(total_degree->get() + degree);
       });
-      const Value header = jump_bits_ + width_bits_ > 0 ? take(jump_bits_ + width_bits_) : 0;
+      const Value at = position.get();
+      const Value header = records.bits(at, header_bits + (reads_once ? field_bits_ : 0));
       const Value cleared = (header & ((1 << jump_bits_) - 1)) * digit_bits_;
       odometer.set(((odometer.get() >> cleared) + 1) << cleared);
-      Value coefficient;
-      if (total_degree) {
-        const Value width = builder_.table("widths", "Bits per coefficient, by total degree",
-                                           degree_widths_)[total_degree->get()];
-        coefficient = take(width) - ((Value(1) << width) >> 1);
-      } else {
-        // A field without its leading one is a negative number, in ones' complement.
-        const Value width = header >> jump_bits_;
-        const Value field = take(width);
-        const Value complement = (Value(1) << width) - 1 - field;
-        coefficient = select(field < complement, -complement, field);
-      }
+      const Value width = total_degree
+                              ? builder_.table("widths", "Bits per coefficient, by total degree",
+                                               degree_widths_)[total_degree->get()]
+                              : (header >> jump_bits_) & ((1 << width_bits_) - 1);
+      position.set(at + width + header_bits);
+      const Value mask = (Value(1) << width) - 1;
+      const Value field =
+          reads_once ? (header >> header_bits) & mask : records.bits(at + header_bits, width);
+      // Where the width is its own, a field without a leading one is negative, in ones' complement.
+      const Value coefficient =
+          total_degree ? field - (mask >> 1) : field - select((mask >> 1) < field, 0, mask);
       const Value sum = rest.get() + first_sum;
       cells.set(sum, cells[sum] + ((coefficient * product.get()) >> (precision_ - guard_bits_)));
     });
@@ -155,6 +159,7 @@ class Decoder {
   int digit_bits_ = 1;
   int jump_bits_ = 0;
   int width_bits_ = 0;
+  int field_bits_ = 0;  // Of the widest coefficient.
   int guard_bits_ = 0;  // Of the sums, below a step.
   std::vector<std::int64_t> degree_widths_;
 };
