@@ -14,6 +14,7 @@ constexpr double kNotable = 1.0 / 8;      // A term that is likely to stay.
 constexpr double kAim = 0.97;             // The rest is for what lies between the rows.
 constexpr int kHeaderBits = 6;
 constexpr int kMostWidth = 24;
+constexpr int kMostRefits = 3;
 
 /// A minimax fit in real numbers, with the weighted least squares that stand in for it.
 struct Stage {
@@ -36,12 +37,15 @@ class Fitter {
  public:
   explicit Fitter(const Model& model) : model_(model) {}
 
-  /// Adds them to `series`, or returns false.
+  /// Puts them in place of what `series` held for these outputs, or returns false.
   bool fit_into(Series& series) {
     const std::vector<Stage> stages = thin_out();
     for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) try_steps(*stage);
     series.work += work_;
     if (!best_) return false;
+    std::erase_if(series.coefficients, [&](const auto& entry) {
+      return std::ranges::binary_search(model_.terms(), entry.first);
+    });
     double drift = 0;  // Of the polynomials, per unit in their last place.
     for (Index i = 0; i < best_->steps.size(); ++i) {
       const Index term = best_->subset[i];
@@ -221,7 +225,7 @@ class Fitter {
 Coefficients largest_terms(const Spectrum& spectrum, std::size_t count,
                            const std::vector<std::size_t>& axes) {
   Coefficients terms;
-  for (std::size_t output = 0; output < spectrum.slopes.size(); ++output) terms[{output}] = 1;
+  for (std::size_t output = 0; output < spectrum.rows.slopes.size(); ++output) terms[{output}] = 1;
   for (const Spectrum::Line& line : std::span(spectrum.lines).first(count)) {
     Term term{line.term.output};
     for (std::size_t digit = 0; digit < axes.size(); ++digit)
@@ -233,7 +237,7 @@ Coefficients largest_terms(const Spectrum& spectrum, std::size_t count,
 
 /// The order of the inputs that stores the fewest zeros, as far as exchanges of two find it.
 std::vector<std::size_t> best_order(const Spectrum& spectrum, std::size_t count) {
-  std::vector<std::size_t> best(spectrum.places.size());
+  std::vector<std::size_t> best(spectrum.rows.places.size());
   std::iota(best.begin(), best.end(), 0);
   for (std::size_t a = 0; a < best.size(); ++a) {
     for (std::size_t b = 0; b < best.size(); ++b) {
@@ -247,6 +251,32 @@ std::vector<std::size_t> best_order(const Spectrum& spectrum, std::size_t count)
   return best;
 }
 
+/// The rows with the largest errors in the outputs of `candidates`, if any exceeds the tolerance.
+Sample missed_rows(const Problem& problem, const Rows& rows, std::vector<Term> candidates,
+                   const Series& series, double tolerance) {
+  constexpr std::size_t kMostRows = 512;
+  std::erase_if(candidates, [&](const Term& term) { return !series.coefficients.contains(term); });
+  const Model model(problem, rows, candidates, series.axes, tolerance);
+  Subset all(candidates.size());
+  std::iota(all.begin(), all.end(), 0);
+  Eigen::VectorXd values(all.size());
+  for (const Index i : all) {
+    const Term& term = candidates[i];
+    values[i] =
+        std::ldexp(series.coefficients.at(term), series.exponents[term.output]) / model.unit(i);
+  }
+  const Model::Errors errors = model.errors(all, values);
+  if (errors.worst() <= 1) return {};
+  std::vector<std::size_t> worst(rows.sample.size());
+  std::iota(worst.begin(), worst.end(), 0);
+  std::ranges::stable_sort(worst, std::greater{}, [&](std::size_t row) {
+    return errors.squares[static_cast<Index>(row)];
+  });
+  worst.resize(std::min(worst.size(), kMostRows));
+  return {pick_rows(rows.sample.codes, worst), pick_rows(rows.sample.wanted, worst),
+          pick_rows(rows.sample.allowance, worst)};
+}
+
 }  // namespace
 
 bool is_promising(const Spectrum& spectrum, double tolerance) {
@@ -257,14 +287,22 @@ std::optional<Series> fit_series(const Problem& problem, const Spectrum& spectru
                                  double tolerance) {
   if (!is_promising(spectrum, tolerance)) return std::nullopt;
   Series series{best_order(spectrum, spectrum.count_above(kNotable * tolerance))};
-  series.exponents.resize(spectrum.slopes.size());
+  series.exponents.resize(spectrum.rows.slopes.size());
   const std::size_t count = std::min(kMostTerms, spectrum.count_above(kNegligible * tolerance));
   std::map<std::size_t, std::vector<Term>> groups;
   for (const auto& [term, unused] : largest_terms(spectrum, count, series.axes))
-    groups[spectrum.is_inverse ? 0 : term.output].push_back(term);
+    groups[spectrum.rows.is_inverse ? 0 : term.output].push_back(term);
   for (const auto& [output, terms] : groups) {
-    const Model model(problem, spectrum, terms, series.axes, tolerance);
-    if (!Fitter(model).fit_into(series)) return std::nullopt;
+    Rows rows = spectrum.rows;
+    for (int refits = 0;; ++refits) {
+      const Model model(problem, rows, terms, series.axes, tolerance);
+      if (!Fitter(model).fit_into(series)) return std::nullopt;
+      if (!spectrum.dense_rows || refits == kMostRefits) break;
+      const Sample missed = missed_rows(problem, *spectrum.dense_rows, terms, series, tolerance);
+      if (missed.size() == 0) break;
+      rows.sample.append(missed);
+      rows = Rows(problem, rows.sample);
+    }
   }
   return series;
 }

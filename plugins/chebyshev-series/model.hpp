@@ -26,16 +26,16 @@ class Model {
   };
 
   /// `terms` are sorted, and `axes` has the input of each digit.
-  Model(const Problem& problem, const Spectrum& spectrum, std::vector<Term> terms,
+  Model(const Problem& problem, const Rows& rows, std::vector<Term> terms,
         const std::vector<std::size_t>& axes, double tolerance)
       : terms_(std::move(terms)),
         first_(terms_.front().output),
         outputs_(static_cast<Index>(terms_.back().output - first_ + 1)),
-        rows_(static_cast<Index>(spectrum.rows.size())) {
-    set_metric(problem, spectrum, tolerance);
+        rows_(static_cast<Index>(rows.sample.size())) {
+    set_metric(problem, rows, tolerance);
     basis_.setOnes(rows_, std::ssize(terms_));
     for (std::size_t digit = 0; digit < axes.size(); ++digit) {
-      const auto place = view(spectrum.places[axes[digit]]);
+      const auto place = view(rows.places[axes[digit]]);
       std::vector<Eigen::ArrayXd> polynomials{Eigen::ArrayXd::Ones(rows_), place};
       for (Index i = 0; i < basis_.cols(); ++i) {
         const int degree = terms_[i].degrees[digit];
@@ -141,11 +141,11 @@ class Model {
     return metric_[a * outputs_ + b];
   }
 
-  void set_metric(const Problem& problem, const Spectrum& spectrum, double tolerance) {
+  void set_metric(const Problem& problem, const Rows& rows, double tolerance) {
     const auto product = [&](Index a, Index b) {
       Eigen::ArrayXd sum = Eigen::ArrayXd::Zero(rows_);
-      for (std::size_t way = 0; way < spectrum.slopes[first_].size(); ++way)
-        sum += view(spectrum.slopes[first_ + a][way]) * view(spectrum.slopes[first_ + b][way]);
+      for (std::size_t way = 0; way < rows.slopes[first_].size(); ++way)
+        sum += view(rows.slopes[first_ + a][way]) * view(rows.slopes[first_ + b][way]);
       return sum;
     };
     // An integer port's own rounding takes its share first.
@@ -157,7 +157,7 @@ class Model {
     wanted_.resize(rows_, outputs_);
     for (Index a = 0; a < outputs_; ++a) {
       units_.push_back(1 / std::sqrt((product(a, a) / room).mean()));
-      wanted_.col(a) = view(spectrum.rows.wanted[first_ + a]) / units_.back();
+      wanted_.col(a) = view(rows.sample.wanted[first_ + a]) / units_.back();
     }
     for (Index a = 0; a < outputs_; ++a) {
       for (Index b = 0; b < outputs_; ++b)

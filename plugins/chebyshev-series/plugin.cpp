@@ -15,9 +15,8 @@ class ChebyshevSeries final : public Approximator {
   explicit ChebyshevSeries(const Problem& problem) : problem_(problem), spectrum_(problem) {}
 
   [[nodiscard]] std::vector<Parameter> parameters() const override {
-    const double largest = spectrum_.lines.empty() ? 1 : spectrum_.lines.front().size;
     return {Parameter::choice("widths", {"per-coefficient", "per-degree"}),
-            Parameter::tolerance("tolerance", {largest * 0x1p-26, largest * 4})};
+            Parameter::tolerance("tolerance", {spectrum_.scale * 0x1p-32, spectrum_.scale * 4})};
   }
 
   [[nodiscard]] std::vector<TableSize> tables(const Point& point) const override {

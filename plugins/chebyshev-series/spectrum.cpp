@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bitbudget/grid.hpp>
 #include <bitbudget/inverse.hpp>
+#include <bitbudget/measured.hpp>
 #include <cmath>
 #include <numbers>
 
@@ -76,33 +77,64 @@ double mean_length(const Columns& vectors) {
   return sum / static_cast<double>(row_count(vectors));
 }
 
-}  // namespace
-
-Spectrum::Spectrum(const Problem& problem) {
-  const std::vector<Axis>& axes = problem.axes();
-  const auto [nodes, most_degree, scattered_rows] = kResolutions.at(axes.size() - 1);
+/// Every combination of the nodes, and then the problem's own rows.
+Sample rows_to_fit(const Problem& problem) {
+  const auto [nodes, most_degree, scattered_rows] = kResolutions.at(problem.axes().size() - 1);
   Columns marks;
-  for (const Axis& axis : axes) {
+  for (const Axis& axis : problem.axes()) {
     std::vector<double>& codes = marks.emplace_back();
     for (std::size_t node = 0; node < nodes; ++node)
       codes.push_back(static_cast<double>(axis.last) * (1 - std::cos(node_angle(node, nodes))) / 2);
   }
-  rows = problem.at(all_combinations(marks));
-  const Columns at_nodes = rows.wanted;
+  Sample rows = problem.at(all_combinations(marks));
   rows.append(problem.sample(scattered_rows));
+  return rows;
+}
 
-  places = rows.codes;
-  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-    const Grid grid(axes[axis], 1);
+/// On a measured grid they include its lines, where the data may leave no doubt.
+Sample rows_to_check(const Problem& problem, const Measured& measured, std::size_t count) {
+  Sample rows = problem.sample(count);
+  if (measured.is_scattered() || rows.codes.size() == 1) return rows;
+  Columns codes = rows.codes;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const std::size_t moved = row % codes.size();
+    const Axis& axis = problem.axes()[moved];
+    const std::vector<double>& marks = measured.rows()[moved];
+    const double code =
+        std::round((marks[row / codes.size() % marks.size()] - axis.origin) / axis.step);
+    if (0 <= code && code <= static_cast<double>(axis.last)) codes[moved][row] = code;
+  }
+  rows.append(problem.at(std::move(codes)));
+  return rows;
+}
+
+}  // namespace
+
+Rows::Rows(const Problem& problem, Sample source)
+    : sample(std::move(source)), places(sample.codes) {
+  for (std::size_t axis = 0; axis < places.size(); ++axis) {
+    const Grid grid(problem.axes()[axis], 1);
     for (double& place : places[axis]) place = 2 * grid.position(place) - 1;
   }
   const auto* inverse = dynamic_cast<const Inverse*>(&problem.target());
   is_inverse = inverse != nullptr;
-  slopes = is_inverse ? inverse_slopes(*inverse, problem, rows) : plain_slopes(rows);
+  slopes = is_inverse ? inverse_slopes(*inverse, problem, sample) : plain_slopes(sample);
+}
 
+Spectrum::Spectrum(const Problem& problem) : rows(problem, rows_to_fit(problem)) {
+  const std::vector<Axis>& axes = problem.axes();
+  const auto [nodes, most_degree, scattered_rows] = kResolutions.at(axes.size() - 1);
+  if (const auto* measured = dynamic_cast<const Measured*>(&problem.target()))
+    dense_rows.emplace(problem, rows_to_check(problem, *measured, 16 * scattered_rows));
+  std::size_t combinations = 1;
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) combinations *= nodes;
+  const Columns at_nodes = slice_rows(rows.sample.wanted, 0, combinations);
   for (std::size_t output = 0; output < at_nodes.size(); ++output) {
     const std::vector<double> coefficients = cosine_transform(at_nodes[output], nodes);
-    const double slope = mean_length(slopes[output]);
+    const double slope = mean_length(rows.slopes[output]);
+    const Channel& channel = problem.channels()[output];
+    const double reach = std::max(-channel.span.low, channel.span.high);
+    scale = std::max(scale, slope * (reach > 0 ? reach : 1));
     for (std::size_t i = 1; i < coefficients.size(); ++i) {
       Line line{{output}, std::abs(coefficients[i]) * slope};
       for (std::size_t axis = axes.size(), rest = i; axis-- > 0; rest /= nodes)
