@@ -39,8 +39,8 @@ class Fitter {
 
   /// Puts them in place of what `series` held for these outputs, or returns false.
   bool fit_into(Series& series) {
-    const std::vector<Stage> stages = thin_out();
-    for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) try_steps(*stage);
+    for (std::vector<Stage> stages = thin_out(); !stages.empty(); stages.pop_back())
+      try_steps(stages.back());
     series.work += work_;
     if (!best_) return false;
     std::erase_if(series.coefficients, [&](const auto& entry) {

@@ -22,7 +22,7 @@ struct Term {
   [[nodiscard]] int raised_digit() const;
   /// The term that must be stored for this one to be reached. A constant is its own.
   [[nodiscard]] Term parent() const;
-  auto operator<=>(const Term&) const = default;
+  auto operator<=>(const Term&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 /// Whole numbers of steps.
