@@ -14,7 +14,7 @@ constexpr double kUsualWork = 4e8;
 constexpr double kSmoothing = 0.1;
 
 std::size_t rows_for(const Lattice& lattice) {
-  return std::max<std::size_t>(4096, 16 * lattice.size);
+  return std::max<std::size_t>(lattice.offsets.size() <= 4 ? 8192 : 4096, 16 * lattice.size);
 }
 
 /// Short cells may fall between the rows of an even sample.

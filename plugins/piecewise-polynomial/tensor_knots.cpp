@@ -6,7 +6,7 @@
 namespace bitbudget::piecewise {
 namespace {
 
-constexpr std::int64_t kMostUnits = 255;  // So that a length fits a byte.
+constexpr std::int64_t kMostUnits = 256;  // So that the lengths of two cells or more fit bytes.
 constexpr std::size_t kProbes = 16;       // Per chord, at least.
 
 int unit_shift(const Axis& axis) {

@@ -48,8 +48,8 @@ TEST_CASE("a tensor spline of one cell holds a polynomial of its degree") {
 TEST_CASE("uneven cells put their knots on the kinks") {
   const Design design = fit(map(kTwoBytes, "{name='z', formula='abs(x - 40) + abs(y - 200)'}", 0.2,
                                 "layout='uneven', cells=2, value_bits=12"));
-  CHECK(table_of(design, "x_lengths").values == std::vector<std::int64_t>{20, 108});
-  CHECK(table_of(design, "y_lengths").values == std::vector<std::int64_t>{100, 28});
+  CHECK(table_of(design, "x_lengths").values == std::vector<std::int64_t>{40, 216});
+  CHECK(table_of(design, "y_lengths").values == std::vector<std::int64_t>{200, 56});
 }
 
 TEST_CASE("a tensor spline keeps a constant exact") {
@@ -69,12 +69,14 @@ TEST_CASE("a tensor spline takes four inputs, with its own cells for each") {
 TEST_CASE("with six inputs the grids decline, and the mixture fits") {
   const std::string scenario = fmt::format(
       "input = [{}]\noutput = [{{name='z', formula='x0 * x1 + x2 * x3 + x4 * x5'}}]\n"
-      "goal = {{max_error = 1, approximators = ['lookup-table', 'kohonen-map', "
-      "'piecewise-polynomial', 'mixture-transform']}}\napproximator.mixture-transform = "
+      "goal = {{max_error = 1, approximators = 'mixture-transform'}}\n"
+      "approximator.mixture-transform = "
       "{{outputs='posterior', components=24, mean_bits=8, weight_bits=12}}",
       unit_inputs(6));
+  for (const std::string name : {"lookup-table", "kohonen-map", "piecewise-polynomial"}) {
+    check_refusal([&] { fit(scenario, {"goal.approximators=" + name}); }, {name, "1 to 4 inputs"});
+  }
   const Design design = fit(scenario);
-  CHECK(design.approximator == "mixture-transform");
   CHECK(std::abs(run(design.proven.kernel, Columns(6, {0.9}))[0][0] - 2.43) <= 1);
 }
 
