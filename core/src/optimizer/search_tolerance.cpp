@@ -52,13 +52,14 @@ std::optional<double> Search::tolerance_for_limit(double rival) const {
                : std::optional(16 * dimension.of(last.point));
   }
   if (!demand_.admits(*anchor)) {
+    const Trial& tightest = *std::ranges::min_element(
+        trials_, {}, [&](const Trial& trial) { return dimension.of(trial.point); });
     // A tighter tolerance takes no fewer instructions.
-    if (!last.failure.empty() || last.too_slow || last.cost > rival ||
-        dimension.of(last.point) > limit)
+    if (!tightest.failure.empty() || tightest.too_slow || tightest.cost > rival)
       return std::nullopt;
-    const double caution = std::pow(last.breach.empty() ? 0.99 : 0.95,
+    const double caution = std::pow(tightest.breach.empty() ? 0.99 : 0.95,
                                     std::exp2(static_cast<double>(trials_.size() - 1) / 2));
-    return dimension.of(last.point) * std::clamp(limit / last.error, 0.25, 1.0) * caution;
+    return dimension.of(tightest.point) * std::clamp(limit / tightest.error, 0.25, 1.0) * caution;
   }
   // What it leaves unused of the limit may buy a smaller design.
   const double held = dimension.of(anchor->point);
