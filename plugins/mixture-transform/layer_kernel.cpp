@@ -13,7 +13,6 @@ namespace {
 constexpr int kFactorBits = 8;
 constexpr int kOffsetBits = 10;
 constexpr int kProbabilityBits = LayerKernel::kProbabilityBits;
-constexpr int kLogBits = LayerKernel::kLogBits;
 constexpr std::int64_t kOne = 1 << kProbabilityBits;
 constexpr std::int64_t kAboveAnyCost = std::int64_t{1} << 30;
 

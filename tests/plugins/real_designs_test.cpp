@@ -41,8 +41,12 @@ TEST_CASE("real designs compile to the interpreter's bits, within their estimate
   std::vector<Trial> trials;
   for (const ApproximatorOffer& offer : registry().offers().approximators) {
     for (const std::string& each : problems) {
-      Design design =
-          fit(each, {"goal.approximators=" + offer.name, fmt::format("name=f{}", trials.size())});
+      std::vector<std::string> assignments{"goal.approximators=" + offer.name,
+                                           fmt::format("name=f{}", trials.size())};
+      // Gradient descent does not reach such tight worst errors, so it gets a budget instead.
+      if (offer.name == "perceptron")
+        assignments.emplace_back("goal={approximators='perceptron', budget='60 B', cost='bits'}");
+      Design design = fit(each, assignments);
       Columns inputs = random_inputs(design.proven.kernel, trials.size(), 200);
       trials.push_back({std::move(design), std::move(inputs)});
     }

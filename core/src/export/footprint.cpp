@@ -21,7 +21,7 @@ constexpr std::array<Margin, exporting::kind_count> margins{
     {{1.03, 4, 1.0, 1.3}, {1.05, 4, 1.06, 2}, {1.1, 4, 1.16, 1}}};
 
 constexpr double spare_bytes_for_float =
-    12;  // Its conversion varies more than a short routine's margin.
+    10;  // Its conversion varies more than a short routine's margin.
 constexpr double spare_bytes_per_loop = 8;  // For the pointers that it may walk tables with.
 
 Footprint estimate(const ProvenKernel& proven, const std::vector<exporting::Lowered>& lowered,
@@ -55,6 +55,8 @@ Footprint estimate(const ProvenKernel& proven, const std::vector<exporting::Lowe
         0.7 *
         std::max(0.0, features.executed[static_cast<std::size_t>(exporting::Feature::set)] - 40);
   }
+  // A long run is mostly one inner loop, where a misjudged instruction does not average out.
+  result.instructions += 0.08 * std::max(0.0, result.instructions - 4000);
   result.instructions =
       std::ceil(result.instructions * margin.instruction_factor + margin.spare_instructions);
   return result;
