@@ -52,15 +52,22 @@ class PiecewisePolynomial final : public Approximator {
     for (int degree = 0; degree <= kMostDegree; ++degree) degrees.push_back(std::to_string(degree));
     const Sample& sample = problem_.sample(256);
     double largest = 1e-100;
+    double resolution = 0;  // Of f32 outputs: aiming below it gains nothing.
     for (std::size_t port = 0; port < sample.wanted.size(); ++port) {
+      for (std::size_t row = 0;
+           problem_.channels()[port].port.type == PortType{} && row < sample.size(); ++row) {
+        resolution = std::max(resolution, 0x1.8p-24 * std::abs(sample.wanted[port][row]) /
+                                              sample.allowance[port][row]);
+      }
       const Interval span = problem_.channels()[port].span;
       largest = std::max(largest,
                          std::max({-span.low, span.high,
                                    problem_.channels()[port].port.type.is_integer() ? 1.0 : 0.0}) /
                              std::ranges::min(sample.allowance[port]));
     }
-    return {Parameter::choice("layout", layouts), Parameter::choice("degree", degrees),
-            Parameter::tolerance("tolerance", {largest * 0x1p-47, 2 * largest})};
+    return {
+        Parameter::choice("layout", layouts), Parameter::choice("degree", degrees),
+        Parameter::tolerance("tolerance", {std::max(resolution, largest * 0x1p-47), 2 * largest})};
   }
 
   /// A single polynomial finds its own degree, so unless that is pinned it needs only one branch.
@@ -92,12 +99,11 @@ class PiecewisePolynomial final : public Approximator {
         most = std::max(most, segments * kParts);
       }
       const bool shares = is_even && layout(point) != kEven;
-      const bool is_narrow =
-          layout(point) == kSplineResiduals || layout(point) == kSplineDifferences;
-      list.push_back(
-          {(1 + (is_even ? most : sum)) * (shares ? 1 : degree(point) + 1), is_narrow ? 5
-                                                                            : shares  ? bits
-                                                                                     : 0.7 * bits});
+      const double narrow = layout(point) == kSplineDifferences ? 5
+                            : layout(point) == kSplineResiduals ? bits / 2
+                                                                : bits;
+      list.push_back({(1 + (is_even ? most : sum)) * (shares ? 1 : degree(point) + 1),
+                      shares ? narrow : 0.7 * bits});
     }
     return list;
   }

@@ -19,11 +19,11 @@ constexpr double kMostWork = 6e10;
 
 Search::Search(Branch branch, const Demand& demand) : branch_(std::move(branch)), demand_(demand) {
   branch_.space = branch_.space.whole();
-  if (const Dimension* tolerance = branch_.space.tolerance();
-      tolerance != nullptr && !demand.budget) {
+  if (const Dimension* tolerance = branch_.space.tolerance(); tolerance != nullptr) {
+    const double first = demand.budget ? affordable_tolerance(nullptr) : *demand.limit;
     // Its first design is of full size, so a large one waits for the small ones to set a mark.
     for (const TableSize& table :
-         branch_.approximator->tables(tolerance->with(branch_.space.start, *demand.limit))) {
+         branch_.approximator->tables(tolerance->with(branch_.space.start, first))) {
       spent_ += kWorkPerEntry * table.entries;
     }
   }

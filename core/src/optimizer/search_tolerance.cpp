@@ -12,6 +12,8 @@ namespace {
 constexpr std::size_t kMostTrials = 14;
 /// How much smaller a design may turn out than the approximator's own estimate of its tables.
 constexpr double kEstimateDoubt = 0.4;
+/// Less under a budget, where every branch would otherwise be built at full size.
+constexpr double kBudgetDoubt = 0.7;
 
 }  // namespace
 
@@ -76,7 +78,7 @@ std::optional<double> Search::tolerance_for_budget(double rival) const {
   const Dimension& dimension = *branch_.space.tolerance();
   if (trials_.empty()) {
     if (!std::isfinite(rival)) return affordable_tolerance(nullptr);
-    return rival == 0 || kEstimateDoubt * expected_cost(rival, nullptr) > *demand_.budget
+    return rival == 0 || kBudgetDoubt * expected_cost(rival, nullptr) > *demand_.budget
                ? std::nullopt
                : std::optional(0.95 * rival);
   }
@@ -98,10 +100,15 @@ std::optional<double> Search::tolerance_for_budget(double rival) const {
       has_fit ? std::clamp(anchor->error / dimension.of(anchor->point), 0.25, 4.0) : 1;
   if (exceeds * ratio >= 0.9 * rival || fits < 1.02 * exceeds || (has_fit && anchor->error == 0))
     return std::nullopt;
+  // An error that stays above the tolerance as that tightens is the ports' own rounding.
+  const double first_ratio = trials_.front().error / dimension.of(trials_.front().point);
+  const bool is_floored = has_fit && ratio > 1.1 && ratio > 1.1 * std::min(first_ratio, 1.0);
+  if (is_floored && (anchor->error > rival || ratio > 1.5 * std::clamp(first_ratio, 1.0, 2.5)))
+    return std::nullopt;
   double next = like == nullptr ? 16 * exceeds : affordable_tolerance(like);
   if (!has_fit)
     return std::min(std::max(next, 1.3 * exceeds), std::max(0.95 * rival, 1.01 * exceeds));
-  if (exceeds == 0) return std::clamp(next, fits / 1000, fits / 1.3);
+  if (exceeds == 0) return std::clamp(next, fits / (ratio > 1 ? 3 : 1000), fits / 1.3);
   const double gap = std::pow(fits / exceeds, 0.25);
   next = std::clamp(next, exceeds * gap, fits / gap);
   return next * ratio > rival && rival / ratio > 1.02 * exceeds ? 0.95 * rival / ratio : next;
